@@ -1,0 +1,1 @@
+"""Labelled captures as they lie on disk, and generated prints."""

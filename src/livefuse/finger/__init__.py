@@ -1,0 +1,9 @@
+"""Fingerprints: find the finger, extract a template, compare two."""
+
+from livefuse.finger.capture import Fingerprint, examine_fingerprint, read_fingerprint
+from livefuse.finger.gallery import Gallery
+from livefuse.finger.matching import extract, match
+from livefuse.finger.scale import threshold_at
+from livefuse.finger.template import Template
+
+__all__ = ["Fingerprint", "Gallery", "Template", "examine_fingerprint", "extract", "match", "read_fingerprint", "threshold_at"]

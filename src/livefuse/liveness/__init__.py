@@ -1,0 +1,1 @@
+"""Telling live samples from spoofs: methods, classifiers, training and the trained detector."""

@@ -1,0 +1,1 @@
+"""The ridge pattern of a print: its outline, orientation, frequency and phase."""

@@ -1,0 +1,1 @@
+"""A deployment: its detectors, its policy and its enrolled people."""
