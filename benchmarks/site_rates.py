@@ -20,7 +20,9 @@ ATTEMPTS = 20_000
 def scores(site, probes, reference):
     """(match, liveness) of each probe against a reference. Unusable samples have neither, and so are never accepted."""
     gallery = site.configuration().trait("finger").gallery([reference.template])
-    return np.array([(np.nan, np.nan) if own.fault else (gallery.scores(own.template)[0], own.liveness) for own in probes])
+    return np.array(
+        [(np.nan, np.nan) if own.fault else (gallery.scores(own.template)[0], own.liveness) for own in probes]
+    )
 
 
 def measure(detector, test, rule):
@@ -39,12 +41,19 @@ def measure(detector, test, rule):
         for finger in victims:
             live = of(finger, True)
             pools[finger] = [
-                [scores(site, probes, own) for probes in ([other for other in live if other is not own], strangers, of(finger, False))]
+                [
+                    scores(site, probes, own)
+                    for probes in ([other for other in live if other is not own], strangers, of(finger, False))
+                ]
                 for own in live
                 if not own.fault
             ]
         for count in (1, 2, 3):
-            site.enroll(f"{count}", {f"f{n}": next(c.sample for c in captures if c.live and c.finger == victims[n]) for n in range(count)}, attended=True)
+            site.enroll(
+                f"{count}",
+                {f"f{n}": next(c.sample for c in captures if c.live and c.finger == victims[n]) for n in range(count)},
+                attended=True,
+            )
             policy = site.policies()[Mix(count, 0)]
             people = list(itertools.combinations(victims, count))
             rates = []
@@ -52,12 +61,21 @@ def measure(detector, test, rule):
                 rows = np.empty((ATTEMPTS, count, 2))
                 for attempt in rows:
                     kinds = [0] * count if spoofs is None else random.permutation([2] * spoofs + [1] * (count - spoofs))
-                    for place, (finger, kind) in enumerate(zip(people[random.integers(len(people))], kinds, strict=True)):
+                    for place, (finger, kind) in enumerate(
+                        zip(people[random.integers(len(people))], kinds, strict=True)
+                    ):
                         pool = pools[finger][random.integers(len(pools[finger]))][kind]
                         attempt[place] = pool[random.integers(len(pool))]
-                fused = policy.score(Attempts.of(match=rows[..., 0], liveness=rows[..., 1], sources=policy.rule.sources))
-                rates.append(f"{'owners' if spoofs is None else f'm={spoofs}'} {100 * np.mean(fused >= policy.threshold):.2f} %")
-            print(f"  {count} enrolled ({len(victims)} victims' fingers, expected FRR {policy.frr:.1%}):", ", ".join(rates))
+                fused = policy.score(
+                    Attempts.of(match=rows[..., 0], liveness=rows[..., 1], sources=policy.rule.sources)
+                )
+                rates.append(
+                    f"{'owners' if spoofs is None else f'm={spoofs}'} {100 * np.mean(fused >= policy.threshold):.2f} %"
+                )
+            print(
+                f"  {count} enrolled ({len(victims)} victims' fingers, expected FRR {policy.frr:.1%}):",
+                ", ".join(rates),
+            )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,18 @@ if TYPE_CHECKING:
     from livefuse.site.site import Site
 
 __version__ = "0.1.0"
-__all__ = ["Attempts", "Capture", "Decision", "Detector", "Fusion", "LivefuseError", "Site", "match", "read_image", "read_scores"]
+__all__ = [
+    "Attempts",
+    "Capture",
+    "Decision",
+    "Detector",
+    "Fusion",
+    "LivefuseError",
+    "Site",
+    "match",
+    "read_image",
+    "read_scores",
+]
 
 # Imported on first use, so that the command line starts without NumPy.
 _HOMES = {

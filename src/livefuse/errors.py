@@ -12,6 +12,10 @@ class InputError(LivefuseError, ValueError):
     """A file, array or option cannot be used as given."""
 
 
+class LimitError(InputError):
+    """Input is past one of the stated limits on its size."""
+
+
 class UnusableSampleError(LivefuseError):
     """A picture was read, but holds no fingerprint that can be judged."""
 
@@ -60,7 +64,7 @@ def about(name: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        raise type(error)(f"{name}: {error}") from error
 
 
 def check_choice(name: str, value: str, choices: Iterable[str]) -> str:

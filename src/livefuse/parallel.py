@@ -44,6 +44,11 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], job:
     return list(reporter.get()(results, job, len(work)))
 
 
+def reported(items: Sequence[Item], job: str) -> Iterable[Item]:
+    """The items of a long loop, with its progress reported."""
+    return reporter.get()(items, job, len(items))
+
+
 @contextmanager
 def cluster(scheduler: str | None) -> Iterator[None]:
     """Within this block, long jobs run on the Dask scheduler at that address. Its workers must see the same files."""
@@ -86,7 +91,9 @@ def _on_cluster(function: Callable[[Item], Result], work: Sequence[Item]) -> Ite
     size = len(work) // _BATCHES + 1
     # As a task of its own, the function and all it holds is sent once, and survives the loss of a worker.
     shared = delayed(partial(_identity, function), pure=False)()
-    tasks = [delayed(partial(_run, work[start : start + size]), pure=False)(shared) for start in range(0, len(work), size)]
+    tasks = [
+        delayed(partial(_run, work[start : start + size]), pure=False)(shared) for start in range(0, len(work), size)
+    ]
     for future in _cluster.get().compute(tasks):
         yield from future.result()
 

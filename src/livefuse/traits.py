@@ -44,6 +44,7 @@ class Trait(Protocol):
 
     def examine(self, sample: Any) -> Specimen: ...
     def template(self, specimen: Any) -> Template: ...
+    def extract(self, sample: Any) -> Template: ...
     def load_template(self, content: bytes, name: str) -> Template: ...
     def gallery(self, templates: Sequence[Any]) -> Gallery: ...
     def typical_genuine_scores(self) -> Floats: ...
@@ -60,6 +61,9 @@ class Fingers:
     def template(self, specimen: finger.Fingerprint) -> finger.Template:
         return specimen.template
 
+    def extract(self, sample: Sample) -> finger.Template:
+        return finger.extract(sample, dpi=self.dpi)
+
     def load_template(self, content: bytes, name: str) -> finger.Template:
         return finger.Template.from_bytes(content, name)
 
@@ -70,10 +74,12 @@ class Fingers:
         return typical_genuine_scores()
 
 
-def open_trait(name: str, *, dpi: float | None = None, face_engine: str | None = None, face_models: PathLike | None = None) -> Trait:
+def open_trait(
+    name: str, *, dpi: float | None = None, face_engine: str | None = None, face_models: PathLike | None = None
+) -> Trait:
     if check_choice("trait", name, TRAITS) == "finger":
         return Fingers(check_dpi(dpi))
-    from livefuse.face import Faces  # its libraries are extras
+    from livefuse.face.faces import Faces
 
     return Faces.using(face_engine, face_models)
 

@@ -38,7 +38,12 @@ for function in (
     liveness.livdet,
 ):
     command(app)(function)
-for name, commands in {"liveness": liveness.app, "fusion": fusion.app, "study": studies.app, "keys": service.keys}.items():
+for name, commands in {
+    "liveness": liveness.app,
+    "fusion": fusion.app,
+    "study": studies.app,
+    "keys": service.keys,
+}.items():
     app.add_typer(commands, name=name)
 
 
@@ -50,7 +55,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
 ) -> None:
     logger = logging.getLogger("livefuse")
     logger.handlers, logger.level = [Messages()], logging.INFO

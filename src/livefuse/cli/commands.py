@@ -30,7 +30,9 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Function], F
 
     def register(function: Function) -> Function:
         parameters = inspect.signature(function).parameters
-        shared: dict[str, Any] = {own.name: own.annotation for own in parameters.values() if is_dataclass(own.annotation)}
+        shared: dict[str, Any] = {
+            own.name: own.annotation for own in parameters.values() if is_dataclass(own.annotation)
+        }
         fields = {own: inspect.signature(kind).parameters for own, kind in shared.items()}
 
         @wraps(function)
@@ -39,7 +41,9 @@ def command(app: typer.Typer, name: str | None = None) -> Callable[[Function], F
             built = {own: kind(**{field: given.pop(field) for field in fields[own]}) for own, kind in shared.items()}
             function(**given, **built)
 
-        flat = [part for own in parameters.values() for part in (fields[own.name].values() if own.name in shared else [own])]
+        flat = [
+            part for own in parameters.values() for part in (fields[own.name].values() if own.name in shared else [own])
+        ]
         run.__signature__ = inspect.Signature([own.replace(kind=own.KEYWORD_ONLY) for own in flat])  # type: ignore[attr-defined]
         run.__annotations__ = {own.name: own.annotation for own in flat}
         app.command(name)(run)

@@ -35,10 +35,21 @@ def train(
     with about(table):
         fusion = Fusion.train(attempts, rule, options=Options(**given(**vars(options))), **given(fmr=fmr, iapar=iapar))
     fusion.save(output)
-    row = {"rule": rule, "sources": " ".join(attempts.sources), "attempts": len(attempts), "threshold": fusion.threshold}
+    row = {
+        "rule": rule,
+        "sources": " ".join(attempts.sources),
+        "attempts": len(attempts),
+        "threshold": fusion.threshold,
+    }
     rates = {"fmr": fusion.fmr, "iapar": fusion.iapar}
-    document = row | rates | {"sources": attempts.sources, "options": asdict(fusion.rule.options), "notes": fusion.notes}
-    emit(form, [row | {name: Percent(rate) if form is Format.TABLE else rate for name, rate in rates.items()}], document=document)
+    document = (
+        row | rates | {"sources": attempts.sources, "options": asdict(fusion.rule.options), "notes": fusion.notes}
+    )
+    emit(
+        form,
+        [row | {name: Percent(rate) if form is Format.TABLE else rate for name, rate in rates.items()}],
+        document=document,
+    )
     say(*fusion.notes, *[f"Cross-validation chose phi = {fusion.rule.options.phi}."] * (options.phi == "auto"))
 
 
@@ -55,8 +66,15 @@ def apply(model: ModelIn, table: Table, layout: TableOptions, form: FormatOption
     fusion, attempts = Fusion.load(model), layout.read(table).attempts()
     with about(table):
         scores = fusion.score(attempts)
-    frame = pl.DataFrame({"attempt": pl.Series(np.arange(1, len(scores) + 1) if attempts.name is None else attempts.name), "score": scores})
-    frame = frame.with_columns(decision=pl.Series(["reject", "accept"]).gather((scores >= fusion.threshold).astype(int)))
+    frame = pl.DataFrame(
+        {
+            "attempt": pl.Series(np.arange(1, len(scores) + 1) if attempts.name is None else attempts.name),
+            "score": scores,
+        }
+    )
+    frame = frame.with_columns(
+        decision=pl.Series(["reject", "accept"]).gather((scores >= fusion.threshold).astype(int))
+    )
     if (attempts.verdict != Truth.UNKNOWN).any():
         words = pl.Series([None if truth is Truth.UNKNOWN else str(truth) for truth in Truth])
         frame = frame.with_columns(truth=words.gather(attempts.verdict - Truth.UNKNOWN))
@@ -86,7 +104,13 @@ def rules(form: FormatOption = Format.TABLE) -> None:
     """List the rules."""
     from livefuse.fusion import RULES
 
-    emit(form, [{"rule": name, "liveness": "used" if own.uses_liveness else "ignored", "summary": own.summary} for name, own in RULES.items()])
+    emit(
+        form,
+        [
+            {"rule": name, "liveness": "used" if own.uses_liveness else "ignored", "summary": own.summary}
+            for name, own in RULES.items()
+        ],
+    )
 
 
 def metrics(

@@ -6,6 +6,7 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
+from functools import cache
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from livefuse.report.sheets import Sheet, printable
 
 if TYPE_CHECKING:
     import polars as pl
+    from rich.console import Console
 
 
 _QUIET_SECONDS = 10
@@ -34,7 +36,14 @@ def say(*messages: str) -> None:
         print(printable(message), file=sys.stderr)
 
 
-def emit(form: Format, rows: Sequence[Mapping[str, Any]], columns: Sequence[str] = (), *, document: Any = None, text: str | None = None) -> None:
+def emit(
+    form: Format,
+    rows: Sequence[Mapping[str, Any]],
+    columns: Sequence[str] = (),
+    *,
+    document: Any = None,
+    text: str | None = None,
+) -> None:
     """Print rows. `document` is printed in their place as JSON, and `text` as a table."""
     if form is Format.JSON:
         print(json.dumps(_without_nan(rows if document is None else document), indent=2, default=str))
@@ -59,10 +68,9 @@ def emit_frame(form: Format, frame: "pl.DataFrame") -> None:
 def show_progress(results: Iterable[Any], label: str, total: int) -> Iterator[Any]:
     """A bar on a terminal. Elsewhere, a line now and then once the work has proved long."""
     if sys.stderr.isatty():
-        from rich.console import Console
         from rich.progress import track
 
-        yield from track(results, label, total, console=Console(stderr=True), transient=True)
+        yield from track(results, label, total, console=_console(), transient=True)
         return
     said = monotonic()
     for done, result in enumerate(results, 1):
@@ -70,6 +78,14 @@ def show_progress(results: Iterable[Any], label: str, total: int) -> Iterator[An
             said = monotonic()
             say(f"{label}: {done:,} of {total:,}")
         yield result
+
+
+@cache
+def _console() -> "Console":
+    """One for all bars, so that they nest."""
+    from rich.console import Console
+
+    return Console(stderr=True)
 
 
 def _without_nan(value: Any) -> Any:

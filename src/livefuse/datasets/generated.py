@@ -34,7 +34,9 @@ class GeneratedFinger:
         """One touch on a 500 dpi sensor: of the finger itself, or of a copy made from `species`."""
         material = 0 if species is None else 1 + SPECIES.index(check_choice("species", species, SPECIES))
         random = np.random.default_rng([self.seed, number, material])
-        relief = _placed(self._relief, random) + 0.12 * _noise(random, (HEIGHT, WIDTH), 24) + random.uniform(-0.15, 0.15)
+        relief = (
+            _placed(self._relief, random) + 0.12 * _noise(random, (HEIGHT, WIDTH), 24) + random.uniform(-0.15, 0.15)
+        )
         if species is None:  # skin has pores, and a fine grain
             ink = np.tanh(2 * relief) - 9 * _specks(random, 0.007, 0.9) + 0.2 * _noise(random, relief.shape, 2)
         elif species == "latex":  # hard edges and air bubbles
@@ -77,7 +79,9 @@ def _flow(random: np.random.Generator, side: int) -> Floats:
     core = complex(*random.normal((0, -0.12), 0.06))
     singular = [(core, complex(lean * random.uniform(0.25, 0.6), random.uniform(0.35, 0.7)))]
     if random.random() < 0.4:  # a whorl
-        singular.append((core + complex(*random.normal((0, 0.2), 0.05)), complex(-lean * 0.55, random.uniform(0.4, 0.7))))
+        singular.append(
+            (core + complex(*random.normal((0, 0.2), 0.05)), complex(-lean * 0.55, random.uniform(0.4, 0.7)))
+        )
     return np.asarray(sum(np.angle((x + 1j * y - core) / (x + 1j * y - delta + 1e-9)) for core, delta in singular) / 2)
 
 

@@ -5,7 +5,13 @@ from livefuse.errors import InputError, about, check_choice
 from livefuse.fusion.preparation import reversal
 from livefuse.io.truth import Truth
 from livefuse.metrics.curves import looks_reversed
-from livefuse.metrics.measures import Evaluation, balanced_threshold, equal_error_figure, measure_liveness, measure_verification
+from livefuse.metrics.measures import (
+    Evaluation,
+    balanced_threshold,
+    equal_error_figure,
+    measure_liveness,
+    measure_verification,
+)
 from livefuse.metrics.rates import answered
 from livefuse.metrics.thresholds import threshold_for, too_few_for
 from livefuse.metrics.trials import Trials
@@ -30,7 +36,8 @@ def measure_table(
     asked for, or else for equal errors.
     """
     kind = check_choice("score", kind or default_kind(table), ("match", "liveness"))
-    trials, notes = table.trials(kind), []
+    trials = table.trials(kind)
+    notes: list[str] = []
     if threshold is None:
         chosen_on = development.trials(kind) if development else trials
         with about((development or table).rows.name):
@@ -52,7 +59,9 @@ def measure_table(
             notes.insert(0, reversal(source, kind))
         if len(by_source) > 1 and len(genuine) and len(attack):
             evaluation = evaluation.including([equal_error_figure(f"eer[{source}]", f"EER, {source}", genuine, attack)])
-    return evaluation.noting(*notes, *["Each row is measured by itself; livefuse fusion measures whole attempts."] * (len(by_source) > 1))
+    return evaluation.noting(
+        *notes, *["Each row is measured by itself; livefuse fusion measures whole attempts."] * (len(by_source) > 1)
+    )
 
 
 def _choose_threshold(trials: Trials, fmr: float | None, iapar: float | None) -> tuple[float, list[str]]:
@@ -63,5 +72,9 @@ def _choose_threshold(trials: Trials, fmr: float | None, iapar: float | None) ->
     if not limits:
         return balanced_threshold(trials), []
     genuine = trials.of(Truth.GENUINE).values
-    notes = [note for rate, measure, what, own in limits for note in too_few_for(rate, len(answered(own.values)), measure, what)]
+    notes = [
+        note
+        for rate, measure, what, own in limits
+        for note in too_few_for(rate, len(answered(own.values)), measure, what)
+    ]
     return max(threshold_for(rate, attack=own.values, genuine=genuine) for rate, _, _, own in limits), notes

@@ -8,7 +8,7 @@ _LIVDET_NAMES = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"(?P<person>\d+)_(?P<finger>[LR]\d)(?:[_ ].*)?",  # 0056195_R1_3 and 2102157_R1 (9)
-        r"(?P<person>\d+)(?:\.\d+)?T[a-z]*?(?P<finger>[LR](?:thb|idx|mdl|rng|ltl))[a-z]*",  # 031.2TrrRrngBmk
+        r"(?P<person>\d+)(?:\.\d*)?T[a-z]*?(?P<finger>[LR](?:thb|idx|mdl|rng|ltl))[a-z]*",  # 031.2TrrRrngBmk
         r"(?P<person>\d+)_(?P<finger>\d+)_\d+",  # 002_4_0
         r"(?:[a-z]+_)*?(?P<finger>(?:thumb|index|middle|ring|little)_(?:left|right)).*",  # FLAT_THUMB_LEFT_5
     )

@@ -39,7 +39,9 @@ class ScoreTable:
             return self._single(frame, sources[0])
         names = frame["attempt"].unique(maintain_order=True)
         row, column = _places(frame["attempt"], names), _places(frame["source"], pl.Series(sources))
-        self.rows.refuse(~pl.Series(row * len(sources) + column).is_first_distinct(), "source", "comes twice in its attempt")
+        self.rows.refuse(
+            ~pl.Series(row * len(sources) + column).is_first_distinct(), "source", "comes twice in its attempt"
+        )
 
         def spread(values: Array, fill: float) -> Array:
             grid = np.full((len(names), len(sources)), fill, values.dtype)
@@ -57,7 +59,9 @@ class ScoreTable:
         match, liveness, quality = (spread(frame[kind].to_numpy(), np.nan) for kind in ("match", "liveness", "quality"))
         truth = spread(_truths(frame), Truth.GENUINE)
         known_quality = None if np.isnan(quality).all() else quality
-        attempts = Attempts(tuple(sources), match, liveness, truth, known_quality, names.to_numpy(), first("person"), first("species"))
+        attempts = Attempts(
+            tuple(sources), match, liveness, truth, known_quality, names.to_numpy(), first("person"), first("species")
+        )
         return attempts.following(self.convention)
 
     def by_source(self) -> Iterator[tuple[Attempts, pl.DataFrame]]:
@@ -83,7 +87,16 @@ class ScoreTable:
             None if frame[column].null_count() == len(frame) else frame[column].fill_null("").to_numpy()
             for column in ("attempt", "person", "species")
         )
-        attempts = Attempts((source,), match, liveness, _truths(frame)[:, None], None if np.isnan(quality).all() else quality, name, person, species)
+        attempts = Attempts(
+            (source,),
+            match,
+            liveness,
+            _truths(frame)[:, None],
+            None if np.isnan(quality).all() else quality,
+            name,
+            person,
+            species,
+        )
         return attempts.following(self.convention)
 
 
@@ -107,12 +120,17 @@ def read_scores(
     if impostors or spoofs:
         lists = [rows.frame.with_columns(truth=pl.lit("genuine"))]
         for path, truth in ((impostors, "impostor"), (spoofs, "spoof")):
-            lists += [read_score_rows(path, columns or {}, key=key).frame.with_columns(truth=pl.lit(truth))] if path else []
+            lists += (
+                [read_score_rows(path, columns or {}, key=key).frame.with_columns(truth=pl.lit(truth))] if path else []
+            )
         rows = Table(rows.name, pl.concat(lists))
     if liveness:
         rows = _join_liveness(rows, read_score_rows(liveness, columns or {}, key=key))
     sources = rows.frame["source"].unique().to_list()
-    return ScoreTable(rows, Convention(tuple(sorted(_flipped(name, sources) for name in lower_is_better)), tuple(sorted(failure_codes))))
+    return ScoreTable(
+        rows,
+        Convention(tuple(sorted(_flipped(name, sources) for name in lower_is_better)), tuple(sorted(failure_codes))),
+    )
 
 
 def _flipped(name: str, sources: Sequence[str]) -> str:
@@ -122,15 +140,24 @@ def _flipped(name: str, sources: Sequence[str]) -> str:
 
 
 def _join_liveness(rows: Table, other: Table) -> Table:
-    keys = next(([key] for key in ("sample", "attempt") if not (rows.frame[key].null_count() or other.frame[key].null_count())), None)
+    keys = next(
+        ([key] for key in ("sample", "attempt") if not (rows.frame[key].null_count() or other.frame[key].null_count())),
+        None,
+    )
     if keys is None:
-        raise InputError(f"{rows.name} and {other.name} share no column attempt or sample; name one to join on with --key")
+        raise InputError(
+            f"{rows.name} and {other.name} share no column attempt or sample; name one to join on with --key"
+        )
     if rows.frame["source"].n_unique() > 1 and (keys == ["attempt"] or other.frame["source"].n_unique() > 1):
         keys.append("source")
     score = "liveness" if other.frame["liveness"].is_not_nan().any() else "match"
     other = Table(other.name, other.frame.unique([*keys, score], keep="first", maintain_order=True))
-    other.refuse(other.frame.select(~pl.struct(keys).is_first_distinct()).to_series(), keys[0], "has two different scores")
-    joined = rows.frame.drop("liveness").join(other.frame.select(*keys, liveness=score), on=keys, how="left", maintain_order="left")
+    other.refuse(
+        other.frame.select(~pl.struct(keys).is_first_distinct()).to_series(), keys[0], "has two different scores"
+    )
+    joined = rows.frame.drop("liveness").join(
+        other.frame.select(*keys, liveness=score), on=keys, how="left", maintain_order="left"
+    )
     if joined["liveness"].null_count() == len(joined):
         raise InputError(f"{other.name}: no {' and '.join(keys)} in it is also in {rows.name}")
     return Table(rows.name, joined.with_columns(pl.col("liveness").fill_null(np.nan)))
@@ -148,5 +175,10 @@ def _truths(frame: pl.DataFrame) -> Integers:
 def _trials(attempts: Attempts, kind: str) -> Trials:
     truth = attempts.truth[:, 0]
     if kind == "liveness":  # a stranger is as alive as the owner
-        return Trials(attempts.liveness[:, 0], np.where(truth == Truth.IMPOSTOR, Truth.GENUINE, truth), attempts.species, attempts.person)
+        return Trials(
+            attempts.liveness[:, 0],
+            np.where(truth == Truth.IMPOSTOR, Truth.GENUINE, truth),
+            attempts.species,
+            attempts.person,
+        )
     return Trials(attempts.match[:, 0], truth, attempts.species, attempts.person)

@@ -13,6 +13,7 @@ from livefuse.descriptors.quality_measures import quality
 from livefuse.descriptors.ridge_signals import perspiration_morphology, pores, ridge_wavelet, valley_wavelet
 from livefuse.descriptors.spectrum import fourier_rings, power_spectrum
 from livefuse.descriptors.statistical import bsif
+from livefuse.descriptors.three_planes import lbp_top
 from livefuse.descriptors.wavelets import wavelet_energy
 from livefuse.descriptors.weber import wld
 
@@ -27,6 +28,7 @@ __all__ = [
     "lbp",
     "lbp_filtered",
     "lbp_radii",
+    "lbp_top",
     "lcpd",
     "lpq",
     "lpq_invariant",
@@ -40,4 +42,5 @@ __all__ = [
     "wld",
 ]
 
-DESCRIPTORS: dict[str, Callable[..., Floats]] = {name: globals()[name] for name in __all__}
+# Those that take one picture.
+DESCRIPTORS: dict[str, Callable[..., Floats]] = {name: globals()[name] for name in __all__ if name != "lbp_top"}

@@ -14,7 +14,9 @@ def check_picture(image: Array, least: int = 1) -> Pixels:
     if not isinstance(image, np.ndarray) or image.ndim != 2 or image.dtype != np.uint8:
         raise InputError("a descriptor takes a 2-D uint8 array; livefuse.read_image(sample).pixels gives one")
     if min(image.shape) < least:
-        raise InputError(f"this descriptor needs at least {least}x{least} pixels, not {image.shape[1]}x{image.shape[0]}")
+        raise InputError(
+            f"this descriptor needs at least {least}x{least} pixels, not {image.shape[1]}x{image.shape[0]}"
+        )
     return image
 
 
@@ -26,7 +28,7 @@ def sign_codes(padded: Pixels, filters: Floats) -> Integers:
     """
     banks = filters.reshape(-1, *filters.shape[-3:])
     bits, size = banks.shape[1:3]
-    used = banks.any((0, 1))
+    used = np.asarray(banks.any((0, 1)))
     used[size // 2, size // 2] = False
     weights = np.zeros((len(banks), -bits % _GROUP + bits, used.sum()), np.float32)  # leading zeros give bits of 0
     weights[:, -bits:] = banks[:, :, used]

@@ -31,4 +31,6 @@ def aligned_region(image: Pixels) -> Pixels:
     motion = cv2.getRotationMatrix2D((x, y), -float(lean), 1)
     motion[:, 2] += WIDTH / 2 - x, HEIGHT / 2 - y
     # The nearest pixel, since interpolation would smooth away the texture that is to be judged.
-    return np.asarray(cv2.warpAffine(image, motion, (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE))
+    return np.asarray(
+        cv2.warpAffine(image, motion, (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    )

@@ -39,7 +39,18 @@ def glcm(image: Pixels, block: int | None = 20) -> Floats:
     correlation = np.where(variance > 1e-9, (product - mean**2) / np.maximum(variance, 1e-9), 1)
     entropy = -np.einsum("ij,ij->i", shares, np.log(shares.astype(np.float32) + np.float32(1e-30)))
     energy = np.einsum("ij,ij->i", shares, shares)
-    columns = shares.max(1), entropy, contrast, energy, homogeneity, inverse_moment, dissimilarity, mean, variance, correlation
+    columns = (
+        shares.max(1),
+        entropy,
+        contrast,
+        energy,
+        homogeneity,
+        inverse_moment,
+        dissimilarity,
+        mean,
+        variance,
+        correlation,
+    )
     return np.column_stack(columns).ravel()
 
 

@@ -44,14 +44,21 @@ def _windows(height: int, width: int) -> list[tuple[Integers, Floats]]:
     from scipy.fft import next_fast_len
 
     down, across = np.fft.fftshift(np.fft.fftfreq(height))[:, None], np.fft.fftshift(np.fft.fftfreq(width))
-    coarse, below_fine = (_fading(np.abs(down) / edge - 1) * _fading(np.abs(across) / edge - 1) for edge in (1 / 12, 1 / 6))
+    coarse, below_fine = (
+        _fading(np.abs(down) / edge - 1) * _fading(np.abs(across) / edge - 1) for edge in (1 / 12, 1 / 6)
+    )
     middle, turn = np.sqrt(below_fine**2 - coarse**2), np.arctan2(down, across) * WEDGES / (2 * np.pi)
     wedges = [middle * _fading(np.abs((turn - wedge + WEDGES / 2) % WEDGES - WEDGES / 2)) for wedge in range(WEDGES)]
     places = np.fft.fftshift(np.arange(height * width).reshape(height, width))
-    windows = []
+    windows: list[tuple[Integers, Floats]] = []
     for window in (coarse, *wedges, np.sqrt(1 - below_fine**2)):
         used = (np.flatnonzero(window.any(1 - axis)) for axis in (0, 1))
-        box = np.ix_(*(np.arange(span[0], span[0] + min(next_fast_len(len(span)), side)) % side for span, side in zip(used, window.shape, strict=True)))
+        box = np.ix_(
+            *(
+                np.arange(span[0], span[0] + min(next_fast_len(len(span)), side)) % side
+                for span, side in zip(used, window.shape, strict=True)
+            )
+        )
         windows.append((places[box], window[box].astype(np.float32)))
     return windows
 

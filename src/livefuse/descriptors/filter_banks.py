@@ -19,6 +19,7 @@ PATCHES = 50_000
 MAX_BITS = 16
 # A 3x3 patch has only 8 dimensions once its mean is removed.
 SHAPES = tuple((size, bits) for size in range(3, 18, 2) for bits in range(5, 13) if bits < size * size)
+_RANGES = "sizes are odd, from 3 to 17, and bits run from 5 to 12 (to 8 for 3x3)"
 
 
 def shipped_bank(size: int, bits: int) -> Floats:
@@ -27,15 +28,22 @@ def shipped_bank(size: int, bits: int) -> Floats:
 
 def pick_bank(banks: Model, size: int, bits: int) -> Floats:
     if (bank := banks.arrays.get(f"{size}x{size}/{bits}")) is None:
-        raise InputError(
-            f"there is no bank of {size}x{size} filters with {bits} bits: "
-            "sizes are odd, from 3 to 17, and bits run from 5 to 12 (to 8 for 3x3)"
-        )
+        raise InputError(f"there is no bank of {size}x{size} filters with {bits} bits; {_RANGES}")
     return bank.astype(np.float64)
 
 
-def bank_from_mat(content: bytes, name: str) -> Floats:
-    """One of Kannala and Rahtu's `ICAtextureFilters_*.mat` files."""
+def shapes_with(sizes: Sequence[int], bits: Sequence[int]) -> list[tuple[int, int]]:
+    """Those of `SHAPES` that have one of these sizes and one of these lengths. An empty list allows any."""
+    shapes = [(size, length) for size, length in SHAPES if size in (sizes or [size]) and length in (bits or [length])]
+    if not shapes:
+        raise InputError(_RANGES)
+    return shapes
+
+
+def parse_bank(content: bytes, name: str, size: int = 5, bits: int = 12) -> Floats:
+    """The bank in one of Kannala and Rahtu's `ICAtextureFilters_*.mat` files, or that shape from a set of ours."""
+    if not content.startswith(b"MATLAB"):
+        return pick_bank(Model.from_bytes(content, KIND, name), size, bits)
     from scipy.io import loadmat
 
     try:
@@ -53,15 +61,10 @@ def check_bank(bank: Floats) -> Floats:
     return bank
 
 
-def learn_bank(pictures: Sequence[Pixels], size: int, bits: int, *, seed: int = 0, patches: int = PATCHES) -> Floats:
-    """Filters whose responses to the pictures are as independent as possible (Kannala and Rahtu, ICPR 2012)."""
-    return _independent_filters(_sample_patches(pictures, size, patches, seed), [bits], seed)[0]
-
-
 def learn_banks(
     pictures: Sequence[Pixels], shapes: Sequence[tuple[int, int]] = SHAPES, *, seed: int = 0, patches: int = PATCHES
 ) -> Model:
-    """A bank for each (size, bits), as a model file's content."""
+    """For each (size, bits), filters whose responses are as independent as possible (Kannala and Rahtu, ICPR 2012)."""
     banks: dict[str, Floats] = {}
     for size in sorted({size for size, _ in shapes}):
         lengths = [bits for own_size, bits in shapes if own_size == size]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from livefuse import jit
-from livefuse.arrays import Floats, Integers, Pixels
+from livefuse.arrays import Flags, Floats, Integers, Pixels
 from livefuse.descriptors.codes import check_picture, histogram, sign_codes
 from livefuse.errors import InputError
 
@@ -77,7 +77,7 @@ def _invariant_codes(image: Pixels, size: int) -> Integers:
 
 
 @cache
-def _turning_filters(size: int) -> tuple[Floats, Floats, Pixels, Floats]:
+def _turning_filters(size: int) -> tuple[Flags, Floats, Pixels, Floats]:
     """The window; odd filters in 8 directions; the angle that each code of theirs points to; LPQ for each angle."""
     places = _places(size)
     disc = np.abs(places) < size / 2
@@ -98,7 +98,9 @@ def _code_turned(image: Floats, taps: Integers, reach: int, banks: Floats, angle
             corner, bank = row * image.shape[1] + column, np.intp(angle[row, column]) * len(taps)
             centre, sums = image[row + reach, column + reach], jit.zeros(8)  # a lane for each filter
             for tap in range(len(taps)):
-                sums = jit.multiply_add(sums, jit.load(banks, 8 * (bank + tap), 8), flat[np.uintp(corner + taps[tap])] - centre)
+                sums = jit.multiply_add(
+                    sums, jit.load(banks, 8 * (bank + tap), 8), flat[np.uintp(corner + taps[tap])] - centre
+                )
             jit.store(signs, 8 * column, sums)
         for column in range(codes.shape[1]):
             code = 0

@@ -17,7 +17,7 @@ _PORE_SPACINGS = (11, 33)  # pixels at 500 dpi
 
 
 def ridge_wavelet(image: Pixels, dpi: float = 500) -> Floats:
-    """The mean size and the deviation of each of seven wavelet levels of the ridges' signal (Tan and Schuckers, 2006)."""
+    """The mean size and deviation of each of seven wavelet levels of the ridges' signal (Tan and Schuckers, 2006)."""
     return _levels(_signal(*analysed(image, dpi))[0])
 
 
@@ -65,7 +65,7 @@ def perspiration_morphology(image: Pixels, dpi: float = 500) -> Floats:
     at_pore_spacing = power[(frequency >= 1 / _PORE_SPACINGS[1]) & (frequency <= 1 / _PORE_SPACINGS[0])].sum()
     sweat = [
         at_pore_spacing / (power.sum() + 1e-9),
-        len(find_pores(signal, 2 * deviation)) / len(signal),
+        len(find_pores(signal, 2 * float(deviation))) / len(signal),
         np.abs(np.diff(signal)).mean(),
         signal.std(),
         shares[150:254].sum() / (shares[1:150].sum() + 1e-3),
@@ -77,7 +77,9 @@ def perspiration_morphology(image: Pixels, dpi: float = 500) -> Floats:
 def find_pores(signal: Floats, contrast: float) -> Integers:
     """The places where a ridge's signal has a bright peak that is over within two pixels on either side."""
     before, rise, middle, fall, after = (signal[step : len(signal) - 4 + step] for step in range(5))
-    return 2 + np.flatnonzero((middle > rise) & (middle >= fall) & (middle - np.maximum(before, after) > _PORE_HEIGHT * contrast))
+    return 2 + np.flatnonzero(
+        (middle > rise) & (middle >= fall) & (middle - np.maximum(before, after) > _PORE_HEIGHT * contrast)
+    )
 
 
 def analysed(image: Pixels, dpi: float) -> tuple[Pixels, RidgePattern]:

@@ -40,7 +40,9 @@ def joint_codes(image: Pixels, period: float) -> Integers:
 
 def turning_bsif_codes(image: Pixels, size: int, bits: int) -> Integers:
     """BSIF codes for which the rows take turns at the eight rotations and reflections of the filters."""
-    return sign_codes(np.asarray(cv2.copyMakeBorder(image, *[size // 2] * 4, cv2.BORDER_REFLECT_101)), _turned(size, bits))
+    return sign_codes(
+        np.asarray(cv2.copyMakeBorder(image, *[size // 2] * 4, cv2.BORDER_REFLECT_101)), _turned(size, bits)
+    )
 
 
 @cache
@@ -69,7 +71,15 @@ def _ring(padded: Pixels, row: int, radius: int, signs: Pixels, magnitudes: Pixe
 
 
 @jit.kernel
-def _join(padded: Pixels, height: Floats, contrast: Floats, curvature: Floats, scale: float, classes: Integers, codes: Integers) -> None:
+def _join(
+    padded: Pixels,
+    height: Floats,
+    contrast: Floats,
+    curvature: Floats,
+    scale: np.float32,
+    classes: Integers,
+    codes: Integers,
+) -> None:
     width = height.shape[1]
     near, magnitudes, far, unused, levels, shapes = np.empty((6, width), np.uint8)
     single = np.float32

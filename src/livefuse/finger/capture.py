@@ -9,6 +9,7 @@ from livefuse.errors import UnusableSampleError
 from livefuse.finger.minutiae import Minutiae, find_minutiae
 from livefuse.finger.template import Template
 from livefuse.io.images import MAX_DPI, MIN_DPI, Image, Sample, read_image
+from livefuse.ridges.cells import DPI
 from livefuse.ridges.pattern import RidgePattern, ridge_pattern
 
 SIDES_MM = (4, 110)  # the smallest sensors in phones; a plate for four fingers
@@ -19,7 +20,7 @@ _PERIODS = (4.9, 14.6)  # nearly all real prints at their true resolution measur
 
 @dataclass(frozen=True, eq=False)
 class Fingerprint:
-    """A picture, with what the matcher and a detector both need to know of it. `fault` says why it is unusable, if so."""
+    """A picture, with what the matcher and a detector both need to know. `fault` says why it is unusable, if so."""
 
     image: Image
     dpi: float
@@ -41,7 +42,8 @@ class Fingerprint:
 
     @cached_property
     def template(self) -> Template:
-        return Template.from_pattern(self.pattern, self.minutiae)
+        height, width = (round(side * DPI / self.dpi) for side in self.image.pixels.shape)
+        return Template.from_pattern(self.pattern, self.minutiae, (width, height))
 
 
 def examine_fingerprint(sample: Sample, dpi: float | None = None) -> Fingerprint:
@@ -88,6 +90,10 @@ def _wrong_pattern(pattern: RidgePattern) -> str | None:
 def _wrong_resolution(image: Image, dpi: float, pattern: RidgePattern) -> str | None:
     """Where no finger has such ridges, see whether this is one at half or at twice the resolution."""
     other = 2 * dpi if pattern.usual_period >= _PERIODS[1] else dpi / 2 if pattern.usual_period <= _PERIODS[0] else 0
-    if not MIN_DPI <= other <= MAX_DPI or _wrong_picture(image, other) or _wrong_pattern(ridge_pattern(image.pixels, other)):
+    if (
+        not MIN_DPI <= other <= MAX_DPI
+        or _wrong_picture(image, other)
+        or _wrong_pattern(ridge_pattern(image.pixels, other))
+    ):
         return None
     return f"the ridge spacing suggests about {other:g} dpi, not {dpi:g}: give the true resolution with --dpi"

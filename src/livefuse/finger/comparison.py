@@ -18,7 +18,9 @@ _RIVAL = 0.7  # a second alignment is tried only if it has this share of the fir
 
 
 @jit.kernel
-def compare_all(one: Pack, index: int, many: Pack, start: int, weights: Floats, evidence: Floats, pairing: Integers) -> None:
+def compare_all(
+    one: Pack, index: int, many: Pack, start: int, weights: Floats, evidence: Floats, pairing: Integers
+) -> None:
     """Compare a print with one of `many` for each row of `evidence`, from `start` on. `pairing` is the last one's.
 
     The print with the lower key always goes first, so the result does not depend on which is the probe.

@@ -37,11 +37,15 @@ class Gallery:
 
     def all_pairs(self) -> Floats:
         """The score of every pair, in the order of `itertools.combinations` and `numpy.triu_indices(n, 1)`."""
-        return np.concatenate([np.empty(0), *parallel_map(lambda row: _score(self.evidence(row)), range(len(self)))])
+        rows = parallel_map(self._later_scores, range(len(self)), "Matching" if len(self) > 20 else None)
+        return np.concatenate([np.empty(0), *rows])
 
     def evidence(self, index: int) -> Floats:
         """For one template against each later one, the evidence that `WEIGHTS` names."""
         return self._compare(self._pack, index, index + 1, len(self))[0]
+
+    def _later_scores(self, index: int) -> Floats:
+        return _score(self.evidence(index))
 
     def _compare(self, one: Pack, index: int, start: int, stop: int) -> tuple[Floats, Integers]:
         evidence, pairing = np.zeros((min(stop, len(self)) - start, len(WEIGHTS))), np.full(MAX_MINUTIAE, -1)

@@ -34,7 +34,7 @@ def find_minutiae(pattern: RidgePattern) -> Minutiae:
     x, y, turn = spirals[: _find_spirals(*pattern.waves, depth > _MARGIN, spirals)].T
     position = pattern.origin + x + 1j * y
     cell = (y // CELL).astype(np.intp), (x // CELL).astype(np.intp)
-    direction = turn * np.exp(1j * pattern.waves.angle[cell])
+    direction = -turn * np.exp(1j * pattern.waves.angle[cell])
 
     distance = np.abs(position[:, None] - position)
     np.fill_diagonal(distance, np.inf)

@@ -7,7 +7,7 @@ from livefuse.metrics.rates import check_rate
 
 DEFAULT_FMR = 0.001
 
-# The weighted evidence that strangers reach at a false match rate of 1, 0.5, 0.1, 0.01 and 0.001; from there it is linear.
+# The weighted evidence that strangers reach at rates of 1, 0.5, 0.1, 0.01 and 0.001. Beyond, it is linear.
 _ODDS = (-9.0, 1.2, 4.5, 7.2, 9.4)
 _SCORES = (0.0, 3.0, 10.0, 20.0, 30.0)
 

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -50,35 +51,48 @@ def log_ratio(samples: Samples, evidence: Evidence, shape: Callable[[Floats], Fl
     return ratio
 
 
-def learn_evidence(samples: Samples, positive: Flags, *, by_person: bool) -> Evidence:
-    """`by_person` allows for people whose strangers score higher or lower than others'."""
-    choices = [(people, quality) for people in {False, by_person and samples.person is not None} for quality in {False, _has_bands(samples, positive)}]
+def learn_evidence(samples: Samples, positive: Flags, *, of_liveness: bool) -> Evidence:
+    """A match score may also allow for people whose strangers score higher or lower than others'."""
+    by_person, fit = not of_liveness, partial(_fit, partial(fit_calibration, wary=of_liveness))
+    choices = [
+        (people, quality)
+        for people in {False, by_person and samples.person is not None}
+        for quality in {False, _has_bands(samples, positive)}
+    ]
     if len(choices) == 1 or min(positive.sum(), (~positive).sum()) < _FEWEST:
-        return _fit(samples, positive, False, False)
+        return fit(samples, positive, False, False)
     half = np.where(positive, positive.cumsum(), (~positive).cumsum()) % 2 == 0
 
     def loss(choice: tuple[bool, bool]) -> float:
         ratio = np.empty(len(positive))
         for side in (half, ~half):
-            ratio[side] = log_ratio(samples[side], _fit(samples[~side], positive[~side], *choice))
-        return float(np.logaddexp(0, -ratio[positive]).mean() + np.logaddexp(0, ratio[~positive]).mean()) / _GAIN ** sum(choice)
+            ratio[side] = log_ratio(samples[side], fit(samples[~side], positive[~side], *choice))
+        return float(
+            np.logaddexp(0, -ratio[positive]).mean() + np.logaddexp(0, ratio[~positive]).mean()
+        ) / _GAIN ** sum(choice)
 
-    return _fit(samples, positive, *min(sorted(choices), key=loss))
+    return fit(samples, positive, *min(sorted(choices), key=loss))
 
 
-def _fit(samples: Samples, positive: Flags, people: bool, quality: bool) -> Evidence:
+def _fit(curve: Callable[..., Floats], samples: Samples, positive: Flags, people: bool, quality: bool) -> Evidence:
     evidence: Evidence = {}
     score = samples.score
     if people and samples.person is not None:
         evidence["people"], who = np.unique(samples.person, return_inverse=True)
-        evidence["offsets"] = _offsets(score[~positive], who[~positive], len(evidence["people"])) * (evidence["people"] != 0)
+        evidence["offsets"] = _offsets(score[~positive], who[~positive], len(evidence["people"])) * (
+            evidence["people"] != 0
+        )
         score = score - evidence["offsets"][who]
-    evidence["curve"] = fit_calibration(positive=score[positive], negative=score[~positive])
+    evidence["curve"] = curve(positive=score[positive], negative=score[~positive])
     if quality and samples.quality is not None:
         evidence["split"] = np.nanquantile(samples.quality, [_POOR])
         for name, chosen in _bands(samples.quality, evidence["split"]).items():
             plenty = (chosen & positive).any() and (chosen & ~positive).any()
-            evidence[name] = fit_calibration(positive=score[chosen & positive], negative=score[chosen & ~positive]) if plenty else evidence["curve"]
+            evidence[name] = (
+                curve(positive=score[chosen & positive], negative=score[chosen & ~positive])
+                if plenty
+                else evidence["curve"]
+            )
     return evidence
 
 

@@ -1,4 +1,4 @@
-"""The earlier methods that Wild et al. name in section 2.1, each in its plainest form. docs/fusion.md gives our choices."""
+"""The earlier methods that Wild et al. name in section 2.1, in their plainest forms. See docs/fusion.md."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _ATTACK_PRIOR = 0.01  # Rodrigues's alpha
 
 
 def _classes(training: Training) -> list[list[Floats]]:
-    """For each source and each of `_KINDS`, its (match, liveness) rows. Impostors stand in where there are no spoofs."""
+    """For each source and each of `_KINDS`, its (match, liveness) rows. Impostors stand in for absent spoofs."""
     classes = []
     for column in range(len(training.pools)):
         pool = Pool.from_source(training.attempts, column)
@@ -82,7 +82,9 @@ def _copula_ratio(attempts: Attempts, parameters: Parameters, _options: Options)
     for (source, kind), rho in np.ndenumerate(parameters["correlations"]):
         (match, u), (liveness, v) = (
             [np.interp(scores[:, source], _GRID, table) for table in tables]
-            for scores, tables in zip((attempts.match, attempts.liveness), parameters["marginals"][source, kind], strict=True)
+            for scores, tables in zip(
+                (attempts.match, attempts.liveness), parameters["marginals"][source, kind], strict=True
+            )
         )
         copula = (2 * rho * u * v - rho**2 * (u * u + v * v)) / (2 * (1 - rho**2)) - np.log(1 - rho**2) / 2
         joint[kind, :, source] = match + liveness + copula
@@ -92,7 +94,10 @@ def _copula_ratio(attempts: Attempts, parameters: Parameters, _options: Options)
 def _learn_stages(training: Training, _options: Options) -> Parameters:
     pairs = [(genuine[:, 0], impostor[:, 0]) for genuine, impostor, _ in _classes(training)]
     order = np.argsort([np.nan_to_num(d_prime(genuine=genuine, attack=impostor)) for genuine, impostor in pairs])
-    return {"order": order, "bounds": np.array([sorted([genuine.min(), impostor.max()]) for genuine, impostor in pairs])}
+    return {
+        "order": order,
+        "bounds": np.array([sorted([genuine.min(), impostor.max()]) for genuine, impostor in pairs]),
+    }
 
 
 def _serial(attempts: Attempts, parameters: Parameters, _options: Options) -> Floats:

@@ -35,7 +35,9 @@ class FittedRule:
     def fit(cls, name: str, training: Training, options: Options) -> "FittedRule":
         rule = RULES[check_choice("rule", name, RULES)]
         if options.phi == "auto":
-            options = tune(name, training, radius_choices(options)) if rule.has_radius else replace(options, phi=Options.phi)
+            options = (
+                tune(name, training, radius_choices(options)) if rule.has_radius else replace(options, phi=Options.phi)
+            )
         pools = list(training.pools.values())
         scales = {} if rule.scale == "raw" else learn_normalisation(options.normalisation, pools)
         unlearnt = cls(name, options, tuple(training.pools), tuple(pool.has_liveness for pool in pools), scales)
@@ -45,14 +47,23 @@ class FittedRule:
     def score(self, attempts: Attempts) -> Floats:
         """The fused scores. An attempt that lacks a score gets NaN, which no threshold accepts."""
         if set(attempts.sources) != set(self.sources):
-            raise InputError(f"the rule fuses {', '.join(self.sources)}, but the scores are of {', '.join(attempts.sources)}")
+            raise InputError(
+                f"the rule fuses {', '.join(self.sources)}, but the scores are of {', '.join(attempts.sources)}"
+            )
         attempts = attempts.with_sources(self.sources)
-        batches = parallel_map(lambda start: self._fuse(attempts[start : start + _BATCH]), range(0, len(attempts), _BATCH))
+        batches = parallel_map(
+            lambda start: self._fuse(attempts[start : start + _BATCH]), range(0, len(attempts), _BATCH)
+        )
         return np.concatenate([np.empty(0), *batches])
 
     def describe(self) -> dict[str, Any]:
         """All but the parameters, as JSON."""
-        return {"rule": self.name, "options": asdict(self.options), "sources": self.sources, "liveness": self.has_liveness}
+        return {
+            "rule": self.name,
+            "options": asdict(self.options),
+            "sources": self.sources,
+            "liveness": self.has_liveness,
+        }
 
     @classmethod
     def restore(cls, described: dict[str, Any], parameters: Parameters) -> "FittedRule":

@@ -33,4 +33,9 @@ PRODUCT = Rule(
     uses_liveness=False,
 )
 REJECT = Rule("The sum rule, but 0 if any sample's liveness is below a threshold", _reject, scale="unit")
-FUZZY_PRODUCT = Rule("The mean of match times liveness, which the match score sharpens", _fuzzy_product, scale="unit")
+FUZZY_PRODUCT = Rule(
+    "The mean of match times liveness, which the match score sharpens",
+    _fuzzy_product,
+    scale="unit",
+    match_overrides_liveness=True,
+)

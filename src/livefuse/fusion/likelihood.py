@@ -15,20 +15,24 @@ from livefuse.io.truth import Truth
 FAILURE = 0.002  # the chance that a genuine sample scores like a stranger's, or like a spoof
 LUCK = 1e-5  # and that one of those scores like a genuine sample
 FOOLED = 0.02  # the chance that all of an attempt's spoofs look live
+SPOOF_SHARE = 0.5, 0.9  # of a source's attacks: as in training, but never so few that spoofs are neglected
 
 
 def _learn(training: Training, _options: Options) -> Parameters:
-    parameters = {}
+    spoofs, impostors = ((training.attempts.truth == truth).sum(0) for truth in (Truth.SPOOF, Truth.IMPOSTOR))
+    parameters = {"spoof share": (spoofs / np.maximum(spoofs + impostors, 1)).clip(*SPOOF_SHARE)}
     for column, pool in enumerate(training.pools.values()):
         context = pool.quality, person_keys(pool.person)
         match, real = Samples(pool.match, *context), pool.truth != Truth.SPOOF
-        learnt = {"stranger": learn_evidence(match[real], pool.truth[real] == Truth.GENUINE, by_person=True)}
+        learnt = {"stranger": learn_evidence(match[real], pool.truth[real] == Truth.GENUINE, of_liveness=False)}
         if pool.has_liveness:
-            learnt["liveness"] = learn_evidence(Samples(pool.liveness, *context), real, by_person=False)
+            learnt["liveness"] = learn_evidence(Samples(pool.liveness, *context), real, of_liveness=True)
         elif pool.has(Truth.SPOOF):  # all that is left to tell a spoof by
             own = pool.truth != Truth.IMPOSTOR
-            learnt["match"] = learn_evidence(match[own], real[own], by_person=False)
-        parameters |= {f"{column}/{kind}/{name}": array for kind, evidence in learnt.items() for name, array in evidence.items()}
+            learnt["match"] = learn_evidence(match[own], real[own], of_liveness=True)
+        parameters |= {
+            f"{column}/{kind}/{name}": array for kind, evidence in learnt.items() for name, array in evidence.items()
+        }
     return parameters
 
 
@@ -37,17 +41,19 @@ def _fuse(attempts: Attempts, parameters: Parameters, _options: Options) -> Floa
     people = person_keys(attempts.person) if any(name.endswith("/people") for name in parameters) else None
     judged, fooled, strangers = np.zeros((3, len(attempts)))
     knows_spoofs = False
-    for column in range(len(attempts.sources)):
+    for column, share in enumerate(parameters["spoof share"]):
         quality = None if attempts.quality is None else attempts.quality[:, column]
         odds = {}
         for kind, scores in (("stranger", attempts.match), ("match", attempts.match), ("liveness", attempts.liveness)):
             prefix = f"{column}/{kind}/"
-            if evidence := {name.removeprefix(prefix): own for name, own in parameters.items() if name.startswith(prefix)}:
+            if evidence := {
+                name.removeprefix(prefix): own for name, own in parameters.items() if name.startswith(prefix)
+            }:
                 odds[kind] = np.exp(-log_ratio(Samples(scores[:, column], quality, people), evidence, _heavy_tailed))
         stranger = odds.pop("stranger")
         knows_spoofs |= bool(odds)
-        judged += np.log((stranger + next(iter(odds.values()), 1)) / 2)
-        fooled += np.log((stranger + 1) / 2)
+        judged += np.log((1 - share) * stranger + share * next(iter(odds.values()), 1))
+        fooled += np.log((1 - share) * stranger + share)
         strangers += 0 if knows_spoofs else np.log(stranger)
     return -np.logaddexp(np.log(1 - FOOLED) + judged, np.log(FOOLED) + fooled) if knows_spoofs else -strangers
 
@@ -58,4 +64,6 @@ def _heavy_tailed(curve: Floats) -> Floats:
     return np.stack([curve[0], np.log(((1 - FAILURE) * ratio + FAILURE) / (LUCK * ratio + 1 - LUCK))])
 
 
-LIKELIHOOD_RATIO = Rule("The likelihood ratio of all genuine against any mix of strangers and spoofs", _fuse, _learn, "raw")
+LIKELIHOOD_RATIO = Rule(
+    "The likelihood ratio of all genuine against any mix of strangers and spoofs", _fuse, _learn, "raw"
+)

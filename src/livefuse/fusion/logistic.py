@@ -14,7 +14,9 @@ def log_odds(probability: Floats) -> Floats:
     return np.asarray(np.log(bounded / (1 - bounded)))
 
 
-def fit_logistic(*, positive: Floats, negative: Floats, penalty: Floats, doubt: tuple[float, float] = (0, 0)) -> tuple[Floats, float]:
+def fit_logistic(
+    *, positive: Floats, negative: Floats, penalty: Floats, doubt: tuple[float, float] = (0, 0)
+) -> tuple[Floats, float]:
     """Weights, none negative, and a bias that give the log-likelihood ratio of the two classes of rows.
 
     `weights @ penalty @ weights` is added to the mean loss. `doubt` is the chance that a row of each class is of the

@@ -67,7 +67,9 @@ class Fusion:
         """The errors of this rule, and then of the plain ones, each at its stored threshold."""
         attempts.require_truth()
         return {
-            fusion.rule.name: measure_verification(attempts.trials(fusion.score(attempts)), fusion.threshold).noting(*fusion.notes)
+            fusion.rule.name: measure_verification(attempts.trials(fusion.score(attempts)), fusion.threshold).noting(
+                *fusion.notes
+            )
             for fusion in (self, *self.plain)
         }
 
@@ -81,7 +83,9 @@ class Fusion:
     def to_model(self) -> Model:
         every = (self, *self.plain)
         metadata = {
-            "rules": [{**fusion.rule.describe(), "threshold": fusion.threshold, "notes": fusion.notes} for fusion in every],
+            "rules": [
+                {**fusion.rule.describe(), "threshold": fusion.threshold, "notes": fusion.notes} for fusion in every
+            ],
             "fmr": self.fmr,
             "iapar": self.iapar,
             "convention": asdict(self.convention),
@@ -93,13 +97,20 @@ class Fusion:
     def from_model(cls, model: Model) -> "Fusion":
         shared = model.metadata["fmr"], model.metadata["iapar"], Convention.from_json(model.metadata["convention"])
         main, *plain = (
-            cls(FittedRule.restore(stored, model.under(f"{stored['rule']}:")), stored["threshold"], *shared, tuple(stored["notes"]))
+            cls(
+                FittedRule.restore(stored, model.under(f"{stored['rule']}:")),
+                stored["threshold"],
+                *shared,
+                tuple(stored["notes"]),
+            )
             for stored in model.metadata["rules"]
         )
         return replace(main, plain=tuple(plain))
 
 
-def _threshold(fitted: FittedRule, training: Training, real: Attempts, fmr: float, iapar: float) -> tuple[float, Sequence[str]]:
+def _threshold(
+    fitted: FittedRule, training: Training, real: Attempts, fmr: float, iapar: float
+) -> tuple[float, Sequence[str]]:
     notes = []
     scores = fitted.score(training.attempts)
     trials, seen = training.attempts.trials(scores), real.trials(scores[: len(real)])

@@ -53,7 +53,7 @@ def learn_normalisation(name: str, pools: list[Pool]) -> dict[str, Array]:
     for column, pool in enumerate(pools):
         fitted[f"scale/match/{column}"] = learn(pool.matches(Truth.GENUINE), pool.matches(Truth.IMPOSTOR))
         if pool.has_liveness:
-            probabilities = name == "min-max" and 0 <= pool.live.min() and pool.live.max() <= 1 and pool.fake.min() >= 0
+            probabilities = name == "min-max" and pool.live.min() >= 0 and pool.live.max() <= 1 and pool.fake.min() >= 0
             fitted[f"scale/liveness/{column}"] = np.array([0.0, 1.0]) if probabilities else learn(pool.live, pool.fake)
     return fitted
 

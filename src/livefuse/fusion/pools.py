@@ -39,9 +39,12 @@ class Pool:
 
     def __add__(self, other: "Pool") -> "Pool":
         """The samples that are added are of unknown quality and of nobody in particular."""
-        scores = (np.append(getattr(self, name), getattr(other, name)) for name in ("match", "liveness", "truth"))
+        match, liveness, truth = (
+            np.append(vars(self)[name], vars(other)[name]) for name in ("match", "liveness", "truth")
+        )
         quality = None if self.quality is None else np.append(self.quality, np.full(len(other.match), np.nan))
-        return Pool(*scores, quality, None if self.person is None else np.append(self.person, [""] * len(other.match)))
+        person = None if self.person is None else np.append(self.person, [""] * len(other.match))
+        return Pool(match, liveness, truth, quality, person)
 
     @property
     def has_liveness(self) -> bool:
@@ -55,11 +58,11 @@ class Pool:
 
     @property
     def live(self) -> Floats:
-        return self.liveness[self.truth != Truth.SPOOF]
+        return self.liveness[np.not_equal(self.truth, Truth.SPOOF)]
 
     @property
     def fake(self) -> Floats:
-        return self.liveness[self.truth == Truth.SPOOF]
+        return self.liveness[np.equal(self.truth, Truth.SPOOF)]
 
     def with_assumed_spoofs(self, random: np.random.Generator) -> "Pool":
         """Add spoofs that match as well as their owners, with liveness that mirrors the live samples'."""
@@ -75,7 +78,9 @@ class Pool:
         return self + Pool.of(Truth.SPOOF, match, mirrored)
 
 
-def attack_truths(count: int, sources: int, spoofs: int, random: np.random.Generator, spoofable: Integers | None = None) -> Integers:
+def attack_truths(
+    count: int, sources: int, spoofs: int, random: np.random.Generator, spoofable: Integers | None = None
+) -> Integers:
     """Attacks on `spoofs` sources chosen at random, with an impostor's own samples for the rest."""
     columns = np.arange(sources) if spoofable is None else spoofable
     truth = np.full((count, sources), Truth.IMPOSTOR, np.int8)
@@ -95,7 +100,9 @@ def draw_rows(pools: Mapping[str, Pool], truth: Integers, random: np.random.Gene
 
 
 def assemble(pools: Mapping[str, Pool], rows: Integers) -> Attempts:
-    columns = [(pool.match[own], pool.liveness[own], pool.truth[own]) for pool, own in zip(pools.values(), rows.T, strict=True)]
+    columns = [
+        (pool.match[own], pool.liveness[own], pool.truth[own]) for pool, own in zip(pools.values(), rows.T, strict=True)
+    ]
     match, liveness, truth = (np.column_stack(arrays) for arrays in zip(*columns, strict=True))
     return Attempts(tuple(pools), match, liveness, truth)
 

@@ -40,7 +40,9 @@ def prepare(attempts: Attempts) -> tuple[Training, list[str]]:
         raise InputError(f"no genuine attempt has a score for every source ({', '.join(attempts.sources)})")
     present = set(whole.spoofs[whole.verdict != Truth.GENUINE].tolist())
     if lacking := [m for m in range(len(spoofable_sources(pools)) + 1) if m not in present]:
-        notes.append(f"There are no attacks with m = {', '.join(map(str, lacking))}; they were put together from single samples.")
+        notes.append(
+            f"There are no attacks with m = {', '.join(map(str, lacking))}; they were put together from single samples."
+        )
     return Training(attempts.joined(*(simulate(pools, _SIMULATED, m, random) for m in lacking)), pools), notes
 
 
@@ -61,4 +63,4 @@ def check_direction(source: str, pool: Pool) -> Pool:
 
 def reversal(source: str, kind: str) -> str:
     column = kind if source == ONLY_SOURCE else f"{source}.{kind}"
-    return f"The {column} scores look like distances: attacks score above genuine samples. Flip them with --lower-is-better {column}"
+    return f"The {column} scores look like distances, higher for attacks. Flip them with --lower-is-better {column}"

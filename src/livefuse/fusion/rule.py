@@ -40,7 +40,9 @@ class Options:
         """Phi, as a fixed distance and a multiple of sigma, of which one is 0."""
         parts = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*(sigma|\N{GREEK SMALL LETTER SIGMA})?", str(self.phi).strip())
         if not parts:
-            raise InputError(f"phi must be a distance such as 0.2, a multiple such as 3sigma, or auto; not {self.phi!r}")
+            raise InputError(
+                f"phi must be a distance such as 0.2, a multiple such as 3sigma, or auto; not {self.phi!r}"
+            )
         return (0, float(parts[1])) if parts[2] else (float(parts[1]), 0)
 
 
@@ -61,3 +63,4 @@ class Rule:
     scale: Literal["raw", "normalised", "unit"] = "normalised"
     uses_liveness: bool = True
     has_radius: bool = False
+    match_overrides_liveness: bool = False

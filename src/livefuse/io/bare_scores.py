@@ -28,8 +28,16 @@ def parse_bare(content: bytes, name: str) -> Table:
         if width > 2 and (matrix := _matrix(content, name, separator, skip, split_line(line, separator))):
             return matrix
         if _NUMBER.fullmatch(cells[-1]) and (len(cells) != 2 or cells[0] in ("1", "+1", "-1", "0")):
-            spaced = re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t\r]+", b" ", content)) if re.search(rb"[\t\r]|  | \n|^ |\n ", content) else content
-            if all(_NUMBER.fullmatch(cell) for cell in cells) and len(cells) > 2 and (matrix := _matrix(spaced, name, " ", skip, cells)):
+            spaced = (
+                re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t\r]+", b" ", content))
+                if re.search(rb"[\t\r]|  | \n|^ |\n ", content)
+                else content
+            )
+            if (
+                all(_NUMBER.fullmatch(cell) for cell in cells)
+                and len(cells) > 2
+                and (matrix := _matrix(spaced, name, " ", skip, cells))
+            ):
                 return matrix
             if len(cells) in _BOB and len({len(later.split()) for later in lines[skip : skip + 3] if later}) == 1:
                 return _bob(parse_rows(spaced, name, _BOB[len(cells)], " ", skip=skip))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from livefuse.errors import InputError
+from livefuse.errors import InputError, LimitError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -41,7 +41,7 @@ def read_file(path: PathLike, *, limit: int) -> bytes:
         size = os.fstat(file.fileno()).st_size
         content = file.read(size or limit + 1) if size <= limit else b""  # a pipe has no size
     if max(size, len(content)) > limit:
-        raise InputError(f"{path}: larger than the limit of {limit >> 20} MiB")
+        raise LimitError(f"{path}: larger than the limit of {limit >> 20} MiB")
     return content
 
 

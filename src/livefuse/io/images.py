@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +14,10 @@ import PIL.Image
 import PIL.ImageOps
 
 from livefuse.arrays import Array, Pixels
-from livefuse.errors import InputError
+from livefuse.errors import InputError, LimitError
 from livefuse.io.files import PathLike, read_file, write_file
 
-SUFFIXES = frozenset({".png", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".pgm"})
+SUFFIXES = frozenset({".png", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".pgm", ".wsq"})
 MAX_PIXELS = 50_000_000
 MAX_FILE_BYTES = 256 << 20
 DEFAULT_DPI = 500
@@ -28,11 +29,12 @@ _FORMATS = ("PNG", "BMP", "TIFF", "JPEG", "PPM")
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    """An upright 8-bit grey picture, its name for messages, and its resolution tag where that is believable."""
+    """An upright 8-bit picture in grey, and in RGB if it has colour. Its resolution tag is kept where believable."""
 
     pixels: Pixels
     name: str
     tagged_dpi: float | None = None
+    colour: Pixels | None = None
 
     def dpi(self, known: float | None = None) -> float:
         """The resolution that the caller knows, else the tag, else 500."""
@@ -54,7 +56,7 @@ def check_dpi(dpi: float | None) -> float | None:
 
 
 def read_image(sample: Sample, *, bgr: bool = False) -> Image:
-    """Read a PNG, BMP, TIFF, JPEG or PGM file, its bytes, a Pillow image or an array.
+    """Read a PNG, BMP, TIFF, JPEG, PGM or WSQ file, its bytes, a Pillow image or an array.
 
     An array is (height, width) or (height, width, channels). Colour is RGB or RGBA; pass `bgr=True` for OpenCV's order.
     Floats run from 0 to 1, or from 0 to 255. Transparent pixels become white.
@@ -62,13 +64,13 @@ def read_image(sample: Sample, *, bgr: bool = False) -> Image:
     if isinstance(sample, Image):
         return sample
     if isinstance(sample, np.ndarray):
-        return Image(_grey_from_array(sample, "array", bgr), "array")
+        return _from_array(sample, "array", bgr)
     if isinstance(sample, PIL.Image.Image):
         return _from_pillow(sample.copy(), "image")
     if isinstance(sample, bytes | bytearray | memoryview):
-        return _decode(bytes(sample), "bytes")
+        return decode_image(bytes(sample), "bytes")
     if isinstance(sample, str | os.PathLike):
-        return _decode(read_file(sample, limit=MAX_FILE_BYTES), os.fspath(sample))
+        return decode_image(read_file(sample, limit=MAX_FILE_BYTES), os.fspath(sample))
     raise InputError(f"a sample is a path, encoded bytes or an array, not {type(sample).__name__}")
 
 
@@ -79,7 +81,7 @@ def write_image(path: PathLike, pixels: Pixels, *, dpi: float) -> None:
     write_file(path, encoded.getvalue())
 
 
-def find_images(path: PathLike) -> list[Path]:
+def find_images(path: PathLike, suffixes: Collection[str] = SUFFIXES) -> list[Path]:
     """The pictures below a folder, in order and without hidden ones. Any other path stands for itself."""
     root = Path(path)
     if not root.is_dir():
@@ -91,22 +93,27 @@ def find_images(path: PathLike) -> list[Path]:
         subfolders[:] = sorted(
             name for name in subfolders if name[0] != "." and Path(folder, name).resolve() not in visited
         )
-        found += [Path(folder, name) for name in names if name[0] != "." and Path(name).suffix.lower() in SUFFIXES]
+        found += [Path(folder, name) for name in names if name[0] != "." and Path(name).suffix.lower() in suffixes]
     if not found:
-        raise InputError(f"{root}: holds no PNG, BMP, TIFF, JPEG or PGM files")
+        raise InputError(f"{root}: holds no files ending in {', '.join(sorted(suffixes))}")
     return sorted(found)
 
 
-def _decode(encoded: bytes, name: str) -> Image:
+def decode_image(encoded: bytes, name: str) -> Image:
+    if encoded.startswith(b"\xff\xa0"):
+        from livefuse.io.wsq import decode_wsq  # only this format needs Numba
+
+        pixels, dpi = decode_wsq(encoded, name)
+        return Image(pixels, name, dpi if dpi and MIN_DPI <= dpi <= MAX_DPI else None)
     try:
         picture = PIL.Image.open(io.BytesIO(encoded), formats=_FORMATS)
         return _from_pillow(picture, name)
     except InputError:
         raise
     except PIL.UnidentifiedImageError as error:
-        raise InputError(f"{name}: not a PNG, BMP, TIFF, JPEG or PGM picture") from error
+        raise InputError(f"{name}: not a PNG, BMP, TIFF, JPEG, PGM or WSQ picture") from error
     except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning) as error:
-        raise InputError(f"{name}: larger than the limit of {MAX_PIXELS:,} pixels") from error
+        raise LimitError(f"{name}: larger than the limit of {MAX_PIXELS:,} pixels") from error
     except Exception as error:  # Pillow's decoders raise many types on damaged data
         raise InputError(f"{name}: the picture is damaged ({error})") from error
 
@@ -118,26 +125,29 @@ def _from_pillow(picture: PIL.Image.Image, name: str) -> Image:
     PIL.ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode[0] in "IF":
         picture = PIL.Image.fromarray(_eight_bit(np.asarray(picture), name))
-    return Image(_grey(picture), name, round(across) if believable else None)
+    return _flattened(picture, name, round(across) if believable else None)
 
 
-def _grey_from_array(array: Array, name: str, bgr: bool) -> Pixels:
+def _from_array(array: Array, name: str, bgr: bool) -> Image:
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
     if not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)) or array.size == 0:
         raise InputError(f"{name}: expected the shape (height, width) or (height, width, channels), not {array.shape}")
     _check_size(array.shape[1], array.shape[0], name)
     if array.ndim == 2:
-        return _eight_bit(array, name)
+        return Image(_eight_bit(array, name), name)
     if bgr and array.shape[2] > 2:
         array = array[..., [2, 1, 0, 3][: array.shape[2]]]
-    return _grey(PIL.Image.fromarray(_eight_bit(array, name)))
+    return _flattened(PIL.Image.fromarray(_eight_bit(array, name)), name, None)
 
 
-def _grey(picture: PIL.Image.Image) -> Pixels:
+def _flattened(picture: PIL.Image.Image, name: str, dpi: float | None) -> Image:
     if picture.has_transparency_data:
         picture = PIL.Image.alpha_composite(PIL.Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return np.array(picture if picture.mode == "L" else picture.convert("L"))
+    if picture.mode == "L":
+        return Image(np.array(picture), name, dpi)
+    picture = picture if picture.mode == "RGB" else picture.convert("RGB")
+    return Image(np.array(picture.convert("L")), name, dpi, np.asarray(picture))
 
 
 def _eight_bit(array: Array, name: str) -> Pixels:
@@ -154,4 +164,4 @@ def _eight_bit(array: Array, name: str) -> Pixels:
 
 def _check_size(width: int, height: int, name: str) -> None:
     if width * height > MAX_PIXELS:
-        raise InputError(f"{name}: {width}x{height} is larger than the limit of {MAX_PIXELS:,} pixels")
+        raise LimitError(f"{name}: {width}x{height} is larger than the limit of {MAX_PIXELS:,} pixels")

@@ -78,11 +78,18 @@ def _from_bob(table: Table) -> Table:
     if "truth" in table:
         return table
     if "is_bonafide" in table:
-        truth = table.labels("is_bonafide", {"true": "genuine", "1": "genuine", "false": "spoof", "0": "spoof"})
-        return Table(table.name, table.frame.with_columns(truth=truth)).renamed({"liveness": "match"})
+        labels = table.labels("is_bonafide", {"true": "genuine", "1": "genuine", "false": "spoof", "0": "spoof"})
+        return Table(table.name, table.frame.with_columns(truth=labels)).renamed({"liveness": "match"})
     if "person" in table and "presenter" in table:
         spoof, owner = table.text("species").is_not_null(), table.text("person") == table.text("presenter")
-        truth = pl.when(spoof).then(pl.lit("spoof")).when(owner).then(pl.lit("genuine")).when(~owner).then(pl.lit("impostor"))
+        truth = (
+            pl.when(spoof)
+            .then(pl.lit("spoof"))
+            .when(owner)
+            .then(pl.lit("genuine"))
+            .when(~owner)
+            .then(pl.lit("impostor"))
+        )
         return Table(table.name, table.frame.with_columns(truth=truth))
     return table
 
@@ -107,7 +114,9 @@ def _from_wide(table: Table) -> pl.DataFrame:
         if parts := _wide(column):
             sources.setdefault(parts["source"], {})[_ALIASES.get(parts["kind"], parts["kind"])] = column
     if not any("match" in own for own in sources.values()):
-        raise InputError(f"{table.name}: has no column of scores among {', '.join(table.columns[:12])}; name it with --column match=NAME")
+        raise InputError(
+            f"{table.name}: has no scores among {', '.join(table.columns[:12])}; name them with --column match=NAME"
+        )
     attempt = table.text("attempt") if "attempt" in table else table.frame[LINE].cast(pl.String)
     parts_of_rows = []
     for source, own in sources.items():

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from livefuse.arrays import Floats
-from livefuse.errors import InputError
-from livefuse.io.files import PathLike, read_file
+from livefuse.errors import InputError, LimitError
+from livefuse.io.files import PathLike, read_file, write_file
 from livefuse.io.labels import plain_name
 
 MAX_TABLE_BYTES = 2 << 30
@@ -141,14 +141,18 @@ def split_line(line: str, separator: str) -> list[str]:
 def parse_rows(content: bytes, name: str, names: Sequence[str], separator: str, *, skip: int = 0) -> Table:
     """The rows after the first `skip` lines, under `names`."""
     if len(names) > MAX_COLUMNS or content.count(b"\n") > MAX_ROWS:
-        raise InputError(f"{name}: larger than the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
+        raise LimitError(f"{name}: larger than the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
     # A column beyond the header catches rows with too many cells, which would otherwise shift in silence.
     schema = dict.fromkeys([*_distinct(names, name), "#beyond"], pl.String)
     header = separator.join(["-"] * len(schema)).encode() + b"\n"
     body = content.removeprefix(b"\xef\xbb\xbf").split(b"\n", skip)[skip:] or [b""]
     try:
         frame = pl.read_csv(
-            header + body[0], separator=separator, infer_schema=False, new_columns=list(schema), truncate_ragged_lines=True
+            header + body[0],
+            separator=separator,
+            infer_schema=False,
+            new_columns=list(schema),
+            truncate_ragged_lines=True,
         )
     except pl.exceptions.PolarsError as error:
         decode(content, name)
@@ -169,10 +173,17 @@ def records_to_csv(records: Sequence[Mapping[str, Any]], columns: Sequence[str] 
     return to_csv(pl.from_dicts(records, infer_schema_length=None) if records else pl.DataFrame(schema=list(columns)))
 
 
+def write_frame(path: PathLike, frame: pl.DataFrame) -> None:
+    """As Parquet if the name ends so, and otherwise as CSV."""
+    encoded = io.BytesIO()
+    frame.write_parquet(encoded) if str(path).lower().endswith(".parquet") else encoded.write(to_csv(frame).encode())
+    write_file(path, encoded.getvalue())
+
+
 def _parse_parquet(content: bytes, name: str) -> Table:
     try:
         if pl.scan_parquet(content).select(pl.len()).collect().item() > MAX_ROWS:
-            raise InputError(f"{name}: larger than the limit of {MAX_ROWS:,} rows")
+            raise LimitError(f"{name}: larger than the limit of {MAX_ROWS:,} rows")
         frame = pl.read_parquet(content).select(~pl.selectors.nested() - pl.selectors.binary())
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         _unreadable(name, error)

@@ -43,7 +43,7 @@ def selecting_svm(features: Floats, live: Flags, fold: Integers) -> Learnt:
 
 
 def bagging(features: Floats, live: Flags, fold: Integers) -> Learnt:
-    """Wild et al.'s ensemble: after PCA, logistic regression, a perceptron and an SVM on each of 100 bootstrap samples."""
+    """Wild et al.'s ensemble: PCA, then logistic regression, a perceptron and an SVM on 100 bootstrap samples."""
     held_out = np.empty(len(live))
     for number in np.unique(fold):
         test = fold == number
@@ -95,7 +95,10 @@ def _bag(features: Floats, live: Flags) -> Linear:
                 Perceptron(random_state=replicate).fit(points[drawn], live[drawn]),
                 LinearSVC(tol=1e-2, dual=False).fit(points[rows], live[rows], times),
             ]
-    weights, bias = np.vstack([member.coef_ for member in members]), np.hstack([member.intercept_ for member in members])
+    weights, bias = (
+        np.vstack([member.coef_ for member in members]),
+        np.hstack([member.intercept_ for member in members]),
+    )
     return on_raw_features(weights @ axes, bias, mean, deviation)
 
 

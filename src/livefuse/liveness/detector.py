@@ -3,17 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 
 from livefuse.arrays import Array, Floats
 from livefuse.datasets.captures import Capture, Data, read_captures
-from livefuse.errors import InputError, UnusableSampleError
-from livefuse.finger.capture import Fingerprint
+from livefuse.errors import InputError
 from livefuse.io.files import PathLike, write_file
 from livefuse.io.models import Model
 from livefuse.io.truth import Truth
@@ -93,7 +91,9 @@ class Detector:
         return cls.learn(training, reader, method, settings, name)
 
     @classmethod
-    def learn(cls, training: TrainingSet, reader: Trait, method: str, settings: list[Mapping[str, Any]], sensor: str) -> "Detector":
+    def learn(
+        cls, training: TrainingSet, reader: Trait, method: str, settings: list[Mapping[str, Any]], sensor: str
+    ) -> "Detector":
         """The second half of `train`, for captures that are already measured."""
         resolutions = {own.dpi for own in training.measurements}
         if len(resolutions) > 1:
@@ -102,21 +102,40 @@ class Detector:
         place, learnt = training.learn(find_method(reader.name, method))
         live, spoof = learnt.held_out[training.live], learnt.held_out[~training.live]
         ace = (rejected(live, LIVE_THRESHOLD).value + accepted(spoof, LIVE_THRESHOLD).value) / 2
-        notes = [*training.notes, *[f"This detector is weak: it errs on {percent(ace)} of its own captures."] * (ace > 0.15)]
-        arrays = {"weights": learnt.model.weights, "bias": learnt.model.bias, "live": live, "spoof": spoof}
+        notes = [
+            *training.notes,
+            *[f"This detector is weak: it errs on {percent(ace)} of its own captures."] * (ace > 0.15),
+        ]
+        arrays: dict[str, Array] = {
+            "weights": learnt.model.weights,
+            "bias": learnt.model.bias,
+            "live": live,
+            "spoof": spoof,
+        }
         arrays["pictures"] = tokens([own.digest for own in training.measurements])
         arrays["people"] = tokens(sorted({capture.person for capture in training.captures} - {""}))
         arrays |= {f"setting/{name}": value for name, value in settings[place].items() if isinstance(value, np.ndarray)}
         if reader.name == "finger":
             own = Sensor.learn(np.array([own.signature for own in training.measurements]), training.folds.fold)
             arrays |= {"sensor/centre": own.centre, "sensor/whitening": own.whitening}
-            reader = open_trait("finger", dpi=min(resolutions))
+            reader = open_trait("finger", dpi=training.measurements[0].dpi)
         else:
             notes.append("A face detector holds only for the camera and the setting that it was trained on.")
         species = Counter(capture.species or "unnamed" for capture in training.captures if not capture.live)
         setting = {name: value for name, value in settings[place].items() if not isinstance(value, np.ndarray)}
         counts = len(live), dict(species)
-        summary = Summary(reader.name, method, sensor, resolutions.pop(), *counts, ace, training.folds.grouped_by, setting, learnt.chosen, notes)
+        summary = Summary(
+            reader.name,
+            method,
+            sensor,
+            resolutions.pop(),
+            *counts,
+            ace,
+            training.folds.grouped_by,
+            setting,
+            learnt.chosen,
+            notes,
+        )
         return cls(summary, arrays, reader)
 
     @property
@@ -156,11 +175,18 @@ class Detector:
     def evaluate(self, data: Data) -> Evaluation:
         """The errors on other captures, at the threshold of 0.5."""
         captures = read_captures(data, self.summary.trait)
-        verdicts, digests = zip(*parallel_map(self._score_and_digest, [capture.sample for capture in captures], "Scoring"), strict=True)
-        notes = [f"{count:,} unusable: {reason}" for reason, count in Counter(own.reason for own in verdicts if own.reason).most_common(5)]
+        verdicts, digests = zip(
+            *parallel_map(self._score_and_digest, [capture.sample for capture in captures], "Scoring"), strict=True
+        )
+        notes = [
+            f"{count:,} unusable: {reason}"
+            for reason, count in Counter(own.reason for own in verdicts if own.reason).most_common(5)
+        ]
         if seen := int(np.isin(tokens(digests), self.arrays["pictures"]).sum()):
             notes.append(f"{seen:,} of these samples are duplicates of training samples, which flatters the result.")
-        if shared := int(np.isin(tokens(sorted({capture.person for capture in captures} - {""})), self.arrays["people"]).sum()):
+        if shared := int(
+            np.isin(tokens(sorted({capture.person for capture in captures} - {""})), self.arrays["people"]).sum()
+        ):
             notes.append(f"{shared:,} of these people, going by their ids, are shared with the training data.")
         liveness = np.array([np.nan if own.liveness is None else own.liveness for own in verdicts])
         return measure_liveness(liveness_trials(captures, liveness), LIVE_THRESHOLD).noting(*notes)
@@ -169,7 +195,14 @@ class Detector:
         write_file(path, self.to_model().to_bytes())
 
     @classmethod
-    def load(cls, path: PathLike, *, dpi: float | None = None, face_engine: str | None = None, face_models: PathLike | None = None) -> "Detector":
+    def load(
+        cls,
+        path: PathLike,
+        *,
+        dpi: float | None = None,
+        face_engine: str | None = None,
+        face_models: PathLike | None = None,
+    ) -> "Detector":
         model = Model.load(path, KIND)
         trait, dpi = model.metadata["trait"], dpi or model.metadata["dpi"]
         return cls.from_model(model, open_trait(trait, dpi=dpi, face_engine=face_engine, face_models=face_models))

@@ -30,10 +30,13 @@ def make_folds(captures: Sequence[Capture], digests: Sequence[bytes]) -> Folds:
     for level, names in levels.items():
         if level != "picture" and not any(names):
             continue
-        names = [name or (capture.identity if level == "person" else "") for name, capture in zip(names, captures, strict=True)]
+        names = [
+            name or (capture.identity if level == "person" else "")
+            for name, capture in zip(names, captures, strict=True)
+        ]
         groups = _merged(number_names(np.array(names, object)), number_names(np.array(digests, object)))
         if min(len(set(groups[side])) for side in (live, ~live)) >= _FEWEST_GROUPS:
-            return Folds(_spread(groups, live), level)
+            return Folds(spread(groups, live), level)
     raise InputError(f"training needs at least {_FEWEST_GROUPS} different live samples and as many spoofs")
 
 
@@ -46,7 +49,7 @@ def _merged(groups: Integers, pictures: Integers) -> Integers:
     return np.asarray(connected_components(links, directed=False)[1][groups])
 
 
-def _spread(groups: Integers, live: Flags) -> Integers:
+def spread(groups: Integers, live: Flags) -> Integers:
     """Deal the groups out, largest first, each to the fold that has least of its classes."""
     sizes = np.stack([np.bincount(groups[side], minlength=groups.max() + 1) / side.sum() for side in (live, ~live)], 1)
     loads, fold = np.zeros((FOLDS, 2)), np.zeros(len(sizes), np.intp)

@@ -42,9 +42,13 @@ Classifier = Callable[[Floats, Flags, Integers], Learnt]
 
 
 def choose(
-    fit: Callable[[Flags], Sequence[Linear]], candidates: Sequence[dict[str, Any]], features: Floats, live: Flags, fold: Integers
+    fit: Callable[[Flags], Sequence[Linear]],
+    candidates: Sequence[dict[str, Any]],
+    features: Floats,
+    live: Flags,
+    fold: Integers,
 ) -> Learnt:
-    """Cross-validate the candidates that `fit` trains on the chosen rows; return the best, calibrated as a probability."""
+    """Cross-validate the candidates that `fit` trains on given rows; return the best, as a probability."""
     margins = np.empty((len(candidates), len(live)))
     for held_out in np.unique(fold):
         test = fold == held_out

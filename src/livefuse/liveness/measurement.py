@@ -33,8 +33,12 @@ class Measurement:
     seconds: float = 0.0  # to describe it once
 
 
-def measure_all(captures: Sequence[Capture], trait: Trait, method: Method, settings: Sequence[Setting]) -> list[Measurement]:
-    return parallel_map(partial(measure, trait, method, settings), [capture.sample for capture in captures], "Describing")
+def measure_all(
+    captures: Sequence[Capture], trait: Trait, method: Method, settings: Sequence[Setting]
+) -> list[Measurement]:
+    return parallel_map(
+        partial(measure, trait, method, settings), [capture.sample for capture in captures], "Describing"
+    )
 
 
 def measure(trait: Trait, method: Method, settings: Sequence[Setting], sample: AnySample) -> Measurement:
@@ -55,7 +59,9 @@ def measure_specimen(method: Method, settings: Sequence[Setting], specimen: Spec
     if not all(np.isfinite(own).all() for own in features):
         return Measurement(specimen.name, fault="its features are not finite")
     if isinstance(specimen, Fingerprint):
-        return Measurement(specimen.name, features, specimen.fault, digest, signature(Skin.of(specimen)), specimen.dpi, seconds)
+        return Measurement(
+            specimen.name, features, specimen.fault, digest, signature(Skin.of(specimen)), specimen.dpi, seconds
+        )
     return Measurement(specimen.name, features, specimen.fault, digest, seconds=seconds)
 
 

@@ -39,14 +39,22 @@ class Method:
         return [setting for place, setting in enumerate(merged) if setting not in merged[:place]]
 
 
-def _classic(summary: str, descriptor: Callable[..., Floats], *settings: Setting, classifier: Classifier = linear_svm, crop: bool = True) -> Method:
+def _classic(
+    summary: str,
+    descriptor: Callable[..., Floats],
+    *settings: Setting,
+    classifier: Classifier = linear_svm,
+    crop: bool = True,
+) -> Method:
     """A descriptor of the rectangle around the print, as in Ghiani et al. 2017, section 4."""
     parameters = list(inspect.signature(descriptor).parameters)[1:]
     describe = partial(_describe_print, descriptor, crop, "dpi" in parameters)
     return Method(summary, describe, classifier, settings or ({},), [name for name in parameters if name != "dpi"])
 
 
-def _describe_print(descriptor: Callable[..., Floats], crop: bool, needs_dpi: bool, fingerprint: Fingerprint, **setting: Any) -> Floats:
+def _describe_print(
+    descriptor: Callable[..., Floats], crop: bool, needs_dpi: bool, fingerprint: Fingerprint, **setting: Any
+) -> Floats:
     pixels = block_crop(fingerprint.image.pixels) if crop else fingerprint.image.pixels
     return descriptor(pixels, **setting, **({"dpi": fingerprint.dpi} if needs_dpi else {}))[None]
 
@@ -56,11 +64,15 @@ def _each(option: str, *values: Any, **fixed: Any) -> list[Setting]:
 
 
 FINGER_METHODS = {
-    "auto": Method("Rotation-invariant texture inside the outline, at two scales", skin.features, partial(block_ridge, skin.BLOCKS)),
+    "auto": Method(
+        "Rotation-invariant texture inside the outline, at two scales", skin.features, partial(block_ridge, skin.BLOCKS)
+    ),
     "bsif": _classic("Binarised statistical image features", descriptors.bsif),
     "lbp": _classic("Local binary patterns", descriptors.lbp, *_each("radius", 1, 2, 3)),
     "lbp-uniform": _classic("Uniform LBP", descriptors.lbp, *_each("radius", 1, 2, 3, mapping="uniform")),
-    "lbp-invariant": _classic("Rotation-invariant LBP", descriptors.lbp, *_each("radius", 1, 2, 3, mapping="invariant")),
+    "lbp-invariant": _classic(
+        "Rotation-invariant LBP", descriptors.lbp, *_each("radius", 1, 2, 3, mapping="invariant")
+    ),
     "mslbp1": _classic("Multi-scale LBP, by radius", descriptors.lbp_radii),
     "mslbp2": _classic("Multi-scale LBP, by filtering", descriptors.lbp_filtered),
     "lpq": _classic("Local phase quantisation, decorrelated", descriptors.lpq, *_each("size", 3, 5, 7)),
@@ -71,7 +83,9 @@ FINGER_METHODS = {
     "pmbf": _classic("Perspiration and morphology", descriptors.perspiration_morphology, classifier=selecting_svm),
     "pores": _classic("The number and spacing of pores", descriptors.pores),
     "power-spectrum": _classic("Power in frequency bands", descriptors.power_spectrum),
-    "wavelet-energy": _classic("Wavelet energy", descriptors.wavelet_energy, *_each("wavelet", *descriptors.wavelets.WAVELETS)),
+    "wavelet-energy": _classic(
+        "Wavelet energy", descriptors.wavelet_energy, *_each("wavelet", *descriptors.wavelets.WAVELETS)
+    ),
     "ridge-wavelet": _classic("Wavelets along the ridges", descriptors.ridge_wavelet),
     "valley-wavelet": _classic("Wavelets along the valleys", descriptors.valley_wavelet),
     "curvelet-energy": _classic("Curvelet energy", descriptors.curvelet_energy),
@@ -79,8 +93,12 @@ FINGER_METHODS = {
     "bagging": _classic("Wild et al.'s 300 voters", descriptors.gabor_glcm_fourier, classifier=bagging, crop=False),
 }
 FACE_METHODS = {
-    "auto": Method("Colour texture of the face", face_texture.colour_features, partial(block_ridge, face_texture.BLOCKS)),
-    "lbp-top": Method("LBP on three orthogonal planes; needs video", face_texture.motion_features, options=["time_radii"]),
+    "auto": Method(
+        "Colour texture of the face", face_texture.colour_features, partial(block_ridge, face_texture.BLOCKS)
+    ),
+    "lbp-top": Method(
+        "LBP on three orthogonal planes; needs video", face_texture.motion_features, options=["time_radii"]
+    ),
 }
 METHODS = {"finger": FINGER_METHODS, "face": FACE_METHODS}
 

@@ -29,7 +29,9 @@ def block_ridge(blocks: Sequence[int], features: Floats, live: Flags, fold: Inte
     return choose(fit, candidates, features, live, fold)
 
 
-def _prepare(features: Floats, live: Flags, rows: Flags, spans: Sequence[slice]) -> tuple[Floats, Floats, Floats, Floats]:
+def _prepare(
+    features: Floats, live: Flags, rows: Flags, spans: Sequence[slice]
+) -> tuple[Floats, Floats, Floats, Floats]:
     """A row for each view, weighted so that the classes count equally, with each block's variance summing to 1."""
     chosen, (_, views, length) = np.flatnonzero(rows), features.shape
     scaled = np.empty((len(chosen) * views, length), np.float32)
@@ -59,5 +61,7 @@ def _ridge(rows: Floats, target: Floats, penalties: Sequence[float]) -> Floats:
     for penalty in penalties:
         system = gram.copy()
         system.flat[:: len(system) + 1] += penalty
-        solutions.append(cho_solve(cho_factor(system.T, overwrite_a=True, check_finite=False), right, check_finite=False))
+        solutions.append(
+            cho_solve(cho_factor(system.T, overwrite_a=True, check_finite=False), right, check_finite=False)
+        )
     return np.asarray(np.array(solutions) @ rows if dual else solutions, np.float64)

@@ -25,8 +25,8 @@ def signature(skin: Skin) -> Floats:
     ragged = np.log(np.abs(np.diff(shares[3:-3], 2)).sum() * np.sqrt(inside.sum()) / 30 + 0.3)
     saturated = 3 * np.cbrt([shares[0], shares[255], shares[250:255].sum()])
     rows, columns = (side // _TILE for side in skin.pixels.shape)
-    tiles = skin.pixels[: rows * _TILE, : columns * _TILE].reshape(rows, _TILE, columns, _TILE).swapaxes(1, 2)
-    tiles = tiles[inside[_TILE // 2 :: _TILE, _TILE // 2 :: _TILE][:rows, :columns]].reshape(-1, _TILE**2)
+    grid = skin.pixels[: rows * _TILE, : columns * _TILE].reshape(rows, _TILE, columns, _TILE).swapaxes(1, 2)
+    tiles = grid[inside[_TILE // 2 :: _TILE, _TILE // 2 :: _TILE][:rows, :columns]].reshape(-1, _TILE**2)
     energy = np.log(np.square(tiles.astype(np.float32) @ _BASIS) + np.float32(0.3)).sum(0) / max(len(tiles), 1)
     return np.concatenate([quantiles, [ragged], saturated, energy.reshape(4, 2, 4, 2).mean((1, 3)).ravel()])
 

@@ -18,7 +18,7 @@ _FEWEST_CELLS = 60
 
 @dataclass(frozen=True, eq=False)
 class Skin:
-    """The rectangle around a finger at the sensor's own resolution, and which quarter of the finger each pixel is in."""
+    """The rectangle around a finger at the sensor's own resolution, and which quarter of it each pixel is in."""
 
     pixels: Pixels
     part: Pixels  # from 1 to `PARTS`, and 0 outside the finger
@@ -59,7 +59,7 @@ def features(fingerprint: Fingerprint) -> Floats:
         _count(codes, skin.part if codes.shape == skin.part.shape else stretched(skin.part, codes), counts)
         counts[0] = counts[1:].sum(0)
         blocks.append(counts / np.maximum(counts.sum(1, keepdims=True), 1))
-    return np.sqrt(np.hstack(blocks), dtype=np.float32).astype(np.float16)  # 20,000 prints then fit in memory
+    return np.asarray(np.sqrt(np.hstack(blocks)), np.float16)  # 20,000 prints then fit in memory
 
 
 def _quarters(inside: Array) -> Pixels:

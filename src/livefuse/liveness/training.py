@@ -53,7 +53,9 @@ class TrainingSet:
             notes.append(f"{copies:,} samples are duplicates of others.")
         folds = make_folds(captures, digests)
         if folds.grouped_by == "picture":
-            notes.append("The names do not tell enough people or fingers apart, so the cross-validated error may flatter.")
+            notes.append(
+                "The names do not tell enough people or fingers apart, so the cross-validated error may flatter."
+            )
         return cls(captures, described, live, folds, notes)
 
     def learn(self, method: Method) -> tuple[int, Learnt]:
@@ -68,7 +70,9 @@ class TrainingSet:
 def require_both_classes(captures: Sequence[Capture]) -> None:
     live = sum(capture.live for capture in captures)
     if live == len(captures):
-        raise InputError(f"there are no spoofs to learn from, and live samples alone give a detector close to chance. {ADVICE}")
+        raise InputError(
+            f"there are no spoofs to learn from, and live samples alone give a detector close to chance. {ADVICE}"
+        )
     if min(live, len(captures) - live) < FEWEST:
         raise InputError(f"{live} live samples and {len(captures) - live} spoofs are too few to learn from. {ADVICE}")
 

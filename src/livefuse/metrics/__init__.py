@@ -8,6 +8,19 @@ from livefuse.metrics.thresholds import threshold_for
 from livefuse.metrics.trials import Trials
 
 __all__ = [
-    "Classes", "Evaluation", "Rate", "Trials", "a_dcf", "accepted", "d_prime", "eer", "epsc", "equal_error", "error_curve",
-    "measure_liveness", "measure_verification", "rejected", "threshold_for",
+    "Classes",
+    "Evaluation",
+    "Rate",
+    "Trials",
+    "a_dcf",
+    "accepted",
+    "d_prime",
+    "eer",
+    "epsc",
+    "equal_error",
+    "error_curve",
+    "measure_liveness",
+    "measure_verification",
+    "rejected",
+    "threshold_for",
 ]

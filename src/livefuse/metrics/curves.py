@@ -34,7 +34,9 @@ def equal_error(*, genuine: Floats, attack: Floats) -> Crossing:
     genuine, attack = check_scores(genuine, "genuine"), check_scores(attack, "impostor or spoof")
     if len(genuine) + len(attack) > 10 * _SAMPLE:
         # Only the scores near the crossing need sorting. A sample says where that is; counting all of them confirms it.
-        rough = error_curve(genuine=genuine[:: len(genuine) // _SAMPLE + 1], attack=attack[:: len(attack) // _SAMPLE + 1])
+        rough = error_curve(
+            genuine=genuine[:: len(genuine) // _SAMPLE + 1], attack=attack[:: len(attack) // _SAMPLE + 1]
+        )
         ends = np.searchsorted(rough.rejected - rough.accepted, [-0.01, 0.01]) + np.array([-1, 0])
         low, high = rough.thresholds[ends.clip(0, len(rough.thresholds) - 1)]
         if crossing := _cross_between(genuine, attack, low, high):
@@ -95,13 +97,17 @@ def _cross_between(genuine: Floats, attack: Floats, low: float, high: float) -> 
 
     # The crossing lies at the highest score that still accepts too much, or in the gap above it.
     lenient = [
-        scores[place - 1] for scores in (near_genuine, near_attack) if (place := bisect_left(scores, 0, key=gap)) > 0
+        scores[place - 1] for scores in (near_genuine, near_attack) if (place := bisect_left(scores, 0.0, key=gap)) > 0
     ]
     if not lenient or gap(above := float(np.nextafter(at := float(max(lenient)), np.inf))) < 0:
         return None
     if abs(gap(at)) < abs(gap(above)):
         return Crossing(sum(rates(at)) / 2, at)
-    higher = [scores[place] for scores in (near_genuine, near_attack) if (place := scores.searchsorted(above)) < len(scores)]
+    higher = [
+        scores[place]
+        for scores in (near_genuine, near_attack)
+        if (place := int(scores.searchsorted(above))) < len(scores)
+    ]
     if not higher and genuine_beyond + attack_beyond:
         return None
     return Crossing(sum(rates(above)) / 2, max(above, float(at + min(higher, default=above)) / 2))

@@ -83,5 +83,5 @@ def _widened(low: float, high: float, replicates: Floats) -> tuple[float, float]
 
 @cache
 def _draws() -> Floats:
-    """How often each replicate draws each unit: the Poisson bootstrap. Fixed, so that classes are resampled together."""
+    """How often each replicate draws each unit: the Poisson bootstrap. Fixed, so that classes share it."""
     return np.random.default_rng(0).poisson(1, (_UNITS, REPLICATES)).astype(np.float32)

@@ -129,7 +129,9 @@ def measure_liveness(trials: Trials, threshold: float) -> Evaluation:
         _separation(live, spoof),
     ]
     fewest = min(len(scores) for scores in species.values())
-    unsupported = [note for level in APCER_LEVELS for note in too_few_for(level, fewest, "APCER", "spoofs of a species")]
+    unsupported = [
+        note for level in APCER_LEVELS for note in too_few_for(level, fewest, "APCER", "spoofs of a species")
+    ]
     return Evaluation(trials, threshold, tuple(figures), tuple(unsupported[:1]))
 
 

@@ -50,4 +50,6 @@ def too_few_for(rate: float, count: int, measure: str, kind: str) -> list[str]:
     needed = enough_for(rate)
     if count >= needed:
         return []
-    return [f"The data is too small to support {measure} {percent(rate)}: it has {count:,} {kind} and needs {needed:,}."]
+    return [
+        f"The data is too small to support {measure} {percent(rate)}: it has {count:,} {kind} and needs {needed:,}."
+    ]

@@ -38,7 +38,9 @@ class Trials:
         spoof = self.truth == Truth.SPOOF
         if self.species is None:
             return {"unnamed": self.where(spoof)}
-        return {name or "unnamed": self.where(spoof & (self.species == name)) for name in sorted(set(self.species[spoof]))}
+        return {
+            name or "unnamed": self.where(spoof & (self.species == name)) for name in sorted(set(self.species[spoof]))
+        }
 
     def by_spoofs(self) -> dict[int, Scores]:
         """The attacks with each number of spoofs, m."""

@@ -27,10 +27,20 @@ def evaluation_report(title: str, evaluation: Evaluation, development: Trials | 
     drawn = [
         Plot("DET curves", partial(plots.det, {label: (genuine, scores) for label, scores in attacks.items()})),
         Plot("ROC curves", partial(plots.roc, {label: (genuine, scores) for label, scores in attacks.items()})),
-        Plot("Score distributions", partial(plots.distributions, {"live" if of_detector else "genuine": genuine, **attacks}, evaluation.threshold)),
+        Plot(
+            "Score distributions",
+            partial(
+                plots.distributions, {"live" if of_detector else "genuine": genuine, **attacks}, evaluation.threshold
+            ),
+        ),
     ]
     if development and all(side.has(kind) for side in (trials, development) for kind in (Truth.IMPOSTOR, Truth.SPOOF)):
-        drawn.append(Plot("EPSC", lambda axes: plots.spoofability(epsc(development=development.classes(), test=trials.classes()), axes)))
+        drawn.append(
+            Plot(
+                "EPSC",
+                lambda axes: plots.spoofability(epsc(development=development.classes(), test=trials.classes()), axes),
+            )
+        )
     rows = [
         (
             figure.label,
@@ -50,7 +60,9 @@ def fusion_report(fusion: Fusion, attempts: Attempts, evaluations: Mapping[str, 
     spoofs = list(own.trials.by_spoofs())
 
     def by_rule(title: str, keys: Mapping[str, str], caption: str) -> Sheet:
-        rows: list[list[Cell]] = [[name, *(rate(each[key]) for key in keys.values())] for name, each in evaluations.items()]
+        rows: list[list[Cell]] = [
+            [name, *(rate(each[key]) for key in keys.values())] for name, each in evaluations.items()
+        ]
         return Sheet(title, ["Rule", *keys], rows, caption)
 
     sheets = [
@@ -61,7 +73,10 @@ def fusion_report(fusion: Fusion, attempts: Attempts, evaluations: Mapping[str, 
         ),
         by_rule("Equal error rates", {"All attacks": "eer"} | {f"m = {m}": f"eer[m={m}]" for m in spoofs}, ""),
     ]
-    rules = {name: (each.trials.of(Truth.GENUINE).values, each.trials.of(Truth.IMPOSTOR, Truth.SPOOF).values) for name, each in evaluations.items()}
+    rules = {
+        name: (each.trials.of(Truth.GENUINE).values, each.trials.of(Truth.IMPOSTOR, Truth.SPOOF).values)
+        for name, each in evaluations.items()
+    }
     drawn = [Plot("DET curves of each rule, against all attacks", partial(plots.det, rules))]
     attempts = attempts.following(fusion.convention).with_sources(fusion.rule.sources)
     drawn += [_boundary(fusion, attempts, column) for column, own in enumerate(fusion.rule.has_liveness[:6]) if own]
@@ -88,9 +103,13 @@ def _conclusion(evaluation: Evaluation) -> str:
 
     opening = f"At the threshold {evaluation.threshold:.6g},"
     if "frr" not in evaluation:
-        return f"{opening} {said('ferrlive')} of live samples are refused and {said('ferrfake')} of spoofs pass as live (ACE {said('ace')})."
-    attacks = [f"{said(key)} of {kind}" for key, kind in (("far", "impostors"), ("sfar", "spoof attacks")) if key in evaluation]
-    return f"{opening} {said('frr')} of genuine attempts are rejected, and {' and '.join(attacks)} are accepted (EER {said('eer')})."
+        errors = f"{said('ferrlive')} of live samples are refused and {said('ferrfake')} of spoofs pass as live"
+        return f"{opening} {errors} (ACE {said('ace')})."
+    attacks = [
+        f"{said(key)} of {kind}" for key, kind in (("far", "impostors"), ("sfar", "spoof attacks")) if key in evaluation
+    ]
+    errors = f"{said('frr')} of genuine attempts are rejected, and {' and '.join(attacks)} are accepted"
+    return f"{opening} {errors} (EER {said('eer')})."
 
 
 def _boundary(fusion: Fusion, attempts: Attempts, column: int) -> Plot:
@@ -98,13 +117,24 @@ def _boundary(fusion: Fusion, attempts: Attempts, column: int) -> Plot:
 
     def margin(match: Floats, liveness: Floats) -> Floats:
         genuine = attempts[(attempts.verdict == Truth.GENUINE) & attempts.complete(fusion.rule.has_liveness)]
-        typical = [np.tile(np.median(scores, 0), (len(match), 1)) for scores in (genuine.match, genuine.liveness)] if len(genuine) else None
+        typical = (
+            [np.tile(np.median(scores, 0), (len(match), 1)) for scores in (genuine.match, genuine.liveness)]
+            if len(genuine)
+            else None
+        )
         if typical is None:
             return np.zeros(len(match))
         typical[0][:, column], typical[1][:, column] = match, liveness
-        return fusion.rule.score(Attempts.of(match=typical[0], liveness=typical[1], sources=attempts.sources)) - fusion.threshold
+        return (
+            fusion.rule.score(Attempts.of(match=typical[0], liveness=typical[1], sources=attempts.sources))
+            - fusion.threshold
+        )
 
     points = np.column_stack([attempts.match[:, column], attempts.liveness[:, column]])
-    classes = {str(truth): points[attempts.truth[:, column] == truth] for truth in Truth if (attempts.truth[:, column] == truth).any()}
+    classes = {
+        str(truth): points[attempts.truth[:, column] == truth]
+        for truth in Truth
+        if (attempts.truth[:, column] == truth).any()
+    }
     others = ", the others being genuine" * (len(attempts.sources) > 1)
     return Plot(f"Decision boundary for {attempts.sources[column]}{others}", partial(plots.boundary, classes, margin))

@@ -12,7 +12,8 @@ from livefuse.io.files import PathLike, write_file
 from livefuse.report.sheets import Sheet, show, show_interval
 
 COLOURS = ("#1f6fb2", "#d1495b", "#e08e0b", "#2a9d6f", "#7b52ab", "#5c6b73", "#a0522d", "#17a2b8", "#c2185b", "#8a9a1b")
-_STYLE = {
+_STYLE: Any = {
+    "axes.prop_cycle": f"cycler(color={COLOURS})",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -37,7 +38,7 @@ class Plot:
         import matplotlib
         from matplotlib.figure import Figure
 
-        with matplotlib.rc_context({**_STYLE, "axes.prop_cycle": matplotlib.cycler(color=COLOURS)}):  # type: ignore[attr-defined, arg-type]
+        with matplotlib.rc_context(_STYLE):
             figure = Figure(self.size, layout="constrained")
             self.draw(figure.subplots())
             encoded = io.BytesIO()

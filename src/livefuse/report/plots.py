@@ -27,7 +27,9 @@ def det(pairs: Pairs, axes: Any) -> None:
     axes.plot(limits, limits, color="#c5ccd3", linewidth=0.8, zorder=0)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ndtri(_TICKS), [f"{100 * tick:g}" for tick in _TICKS])
-    axes.set(xlim=limits, ylim=limits, xlabel="Attacks accepted, % (0 is drawn at the edge)", ylabel="Genuine rejected, %")
+    axes.set(
+        xlim=limits, ylim=limits, xlabel="Attacks accepted, % (0 is drawn at the edge)", ylabel="Genuine rejected, %"
+    )
     axes.legend(loc="upper right")
 
 
@@ -37,10 +39,20 @@ def roc(pairs: Pairs, axes: Any) -> None:
         passed = 100 * (1 - curve.rejected)
         axes.plot(100 * curve.accepted.clip(_TICKS[0]), passed, ("-", "--", ":")[place // 10 % 3], label=label)
         lowest = min(lowest, passed[curve.accepted <= 0.001].max(initial=0))
-    axes.set(xscale="log", xlim=(100 * _TICKS[0], 100), ylim=(max(0, min(98, lowest - 1)), 100 + (100 - min(98, lowest)) / 50))
+    axes.set(
+        xscale="log",
+        xlim=(100 * _TICKS[0], 100),
+        ylim=(max(0, min(98, lowest - 1)), 100 + (100 - min(98, lowest)) / 50),
+    )
     axes.set_xticks([0.01, 0.1, 1, 10, 100], ["0.01", "0.1", "1", "10", "100"])
     axes.set(xlabel="Attacks accepted, %", ylabel="Genuine accepted, %")
-    axes.legend(**({"loc": "lower right"} if len(pairs) < 9 else {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 7}))
+    axes.legend(
+        **(
+            {"loc": "lower right"}
+            if len(pairs) < 9
+            else {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 7}
+        )
+    )
 
 
 def distributions(classes: Mapping[str, Floats], threshold: float, axes: Any) -> None:
@@ -59,7 +71,7 @@ def boundary(classes: Mapping[str, Floats], margin: Callable[[Floats, Floats], F
     """(match, liveness) points by class, and the region where `margin` of those two is not negative."""
     for label, points in classes.items():
         axes.scatter(*points[:: len(points) // 500 + 1].T, s=7, alpha=0.55, linewidths=0, label=label)
-    match, liveness = np.meshgrid(np.linspace(*axes.get_xlim(), 200), np.linspace(*axes.get_ylim(), 200))
+    match, liveness = np.meshgrid(*(np.linspace(low, high, 200) for low, high in (axes.get_xlim(), axes.get_ylim())))
     accepted = margin(match.ravel(), liveness.ravel()).reshape(match.shape)
     if accepted.min() < 0 < accepted.max():
         axes.contourf(match, liveness, accepted, [0, np.inf], colors="#1f6fb2", alpha=0.08)

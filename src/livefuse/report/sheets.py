@@ -16,7 +16,14 @@ class Percent(NamedTuple):
 
 Cell: TypeAlias = str | int | float | Percent | None
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\N{PRIME}": "$'$", "<": "$<$", ">": "$>$"}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "\N{PRIME}": "$'$",
+    "<": "$<$",
+    ">": "$>$",
+}
 
 
 @dataclass(frozen=True)
@@ -29,19 +36,25 @@ class Sheet:
     @property
     def numeric(self) -> list[bool]:
         """Which columns are set flush right."""
-        return [any(not isinstance(row[place], str | None) for row in self.rows[:200]) for place in range(len(self.columns))]
+        return [
+            any(not isinstance(row[place], str | None) for row in self.rows[:200]) for place in range(len(self.columns))
+        ]
 
     def to_text(self) -> str:
         lines = [[printable(show(cell)) for cell in row] for row in (self.columns, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        layout = "  ".join(f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(self.numeric, widths, strict=True))
+        layout = "  ".join(
+            f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(self.numeric, widths, strict=True)
+        )
         return "\n".join(filter(None, [self.title, *(layout.format(*line).rstrip() for line in lines), self.caption]))
 
     def to_latex(self) -> str:
         header, *rows = (" & ".join(_latex(show(cell)) for cell in row) + r" \\" for row in (self.columns, *self.rows))
         alignment = "".join("r" if right else "l" for right in self.numeric)
-        return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
+        return "\n".join(
+            [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
+        )
 
     def records(self) -> list[dict[str, Any]]:
         """The rows as plain values. A rate's interval goes into two more columns."""

@@ -1,6 +1,7 @@
 """The grid on which smooth properties of a print are kept. Lengths in this package are pixels at 500 dpi."""
 
 import cv2
+import numpy as np
 
 from livefuse.arrays import Array
 
@@ -10,7 +11,7 @@ CELL = 8  # about one ridge period
 
 def cell_means(image: Array) -> Array:
     """The mean of each cell of an image whose sides are multiples of `CELL`."""
-    return cv2.resize(image, (image.shape[1] // CELL, image.shape[0] // CELL), interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(image, (image.shape[1] // CELL, image.shape[0] // CELL), interpolation=cv2.INTER_AREA))
 
 
 def smooth(field: Array, sigma: float) -> Array:
@@ -19,4 +20,4 @@ def smooth(field: Array, sigma: float) -> Array:
         planes = field.view("float32").reshape(*field.shape, 2)
         return smooth(planes, sigma).view("complex64")[..., 0]
     size = 2 * round(2.5 * sigma) + 1
-    return cv2.GaussianBlur(field, (size, size), sigma)
+    return np.asarray(cv2.GaussianBlur(field, (size, size), sigma))

@@ -39,4 +39,6 @@ def _strongest_wave(pixels: Pixels, x: float, y: float) -> tuple[float, float]:
     column, row = cv2.minMaxLoc(cv2.blur(energy, (3, 3)))[3]
     peak = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
     strength = float(energy[peak].sum())
-    return _PATCH * strength / float((energy[peak] * _CYCLES[peak]).sum()), (strength / energy.sum()) ** 2 * strength**0.5
+    return _PATCH * strength / float((energy[peak] * _CYCLES[peak]).sum()), (
+        strength / energy.sum()
+    ) ** 2 * strength**0.5

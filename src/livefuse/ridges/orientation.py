@@ -13,7 +13,10 @@ from livefuse.ridges.cells import cell_means, smooth
 
 def ridge_flow(signal: Floats) -> tuple[Complexes, Floats]:
     """Each cell's doubled orientation, whose length is its oriented gradient energy; and its whole gradient energy."""
-    across, down = cv2.Scharr(signal, cv2.CV_32F, 1, 0, scale=1 / 32), cv2.Scharr(signal, cv2.CV_32F, 0, 1, scale=1 / 32)
+    across, down = (
+        cv2.Scharr(signal, cv2.CV_32F, 1, 0, scale=1 / 32),
+        cv2.Scharr(signal, cv2.CV_32F, 0, 1, scale=1 / 32),
+    )
     xy = cell_means(across * down)
     xx, yy = cell_means(np.square(across, out=across)), cell_means(np.square(down, out=down))
     return ((yy - xx) - 2j * xy).astype(np.complex64), xx + yy

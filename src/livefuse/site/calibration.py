@@ -24,15 +24,31 @@ from livefuse.site.threats import Measured
 _COLUMNS = ("attempt", "source", "match", "liveness", "truth", "species", "person", "trait", "quality")
 
 
-def record_attempt(table: PathLike, decision: Decision, truth: str | Mapping[str, str], species: str | None = None) -> None:
+def record_attempt(
+    table: PathLike, decision: Decision, truth: str | Mapping[str, str], species: str | None = None
+) -> None:
     """Add an attempt's scores to a score table. `truth` is one word for all its samples, or one for each source."""
     presented = {source: own for source, own in decision.sources.items() if own.part != "missing"}
-    truths = dict.fromkeys(presented, truth) if isinstance(truth, str) else {source_name(s): t for s, t in truth.items()}
+    truths = (
+        dict.fromkeys(presented, truth) if isinstance(truth, str) else {source_name(s): t for s, t in truth.items()}
+    )
     attempt, rows = secrets.token_hex(8), []
     for source, own in presented.items():
         word = check_choice(f"truth of {source}", truths.get(source, "").casefold(), ("genuine", "impostor", "spoof"))
         match = None if own.part == "replay" else own.match  # a picture against itself says nothing of the matcher
-        rows.append((attempt, source, match, own.liveness, word, species if word == "spoof" else None, decision.person, trait_of(source), own.quality))
+        rows.append(
+            (
+                attempt,
+                source,
+                match,
+                own.liveness,
+                word,
+                species if word == "spoof" else None,
+                decision.person,
+                trait_of(source),
+                own.quality,
+            )
+        )
     added = pl.DataFrame(rows, list(_COLUMNS), orient="row")
     with locked(table):
         before = read_file(table, limit=MAX_TABLE_BYTES).rstrip(b"\r\n") if Path(table).exists() else b""

@@ -47,7 +47,7 @@ class Configuration:
             raise InputError("give a detector or --no-liveness, not both")
         if folder := changes.get("face_models"):
             changes = {**changes, "face_models": str(Path(folder).absolute())}
-        settings = replace(self.settings, **({"liveness": True} if models else {}) | dict(changes))
+        settings = replace(replace(self.settings, liveness=self.settings.liveness or bool(models)), **changes)
         if settings.liveness and not (models or self.models):
             raise SiteError(
                 "a site needs a liveness detector: train one with livefuse liveness train and give it with "

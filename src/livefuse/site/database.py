@@ -67,6 +67,11 @@ class Database:
 
         return postgresql.insert(table)
 
+    def insert_new(self, connection: Connection, table: sa.Table, row: dict[str, Any]) -> bool:
+        """Insert a row unless its key is taken, and say whether it was inserted."""
+        insert = self.insert(table).values(row).on_conflict_do_nothing().returning(*table.primary_key)
+        return connection.execute(insert).first() is not None
+
     def holds_site(self) -> bool:
         if self.folder is not None and not (self.folder / DATABASE_FILE).is_file():
             return False

@@ -33,11 +33,17 @@ def check_samples(probes: Mapping[str, Probe], attended: bool) -> None:
 
 
 def merge(
-    configuration: Configuration, person: str, enrolled: Mapping[str, Sequence[Impression]], probes: Mapping[str, Probe], existing: str
+    configuration: Configuration,
+    person: str,
+    enrolled: Mapping[str, Sequence[Impression]],
+    probes: Mapping[str, Probe],
+    existing: str,
 ) -> dict[str, list[Impression]]:
     """The impressions that the probes' sources are to have. `existing` is "refuse", "replace" or "add"."""
     if (taken := [source for source in probes if source in enrolled]) and existing == "refuse":
-        raise SiteError(f"{person} already has {', '.join(taken)}: give --replace to overwrite, or --add for one more impression")
+        raise SiteError(
+            f"{person} already has {', '.join(taken)}: give --replace to overwrite, or --add for one more impression"
+        )
     if len({*enrolled, *probes}) > MAX_SOURCES:
         raise SiteError(f"a person can have at most {MAX_SOURCES} sources")
     kept = {source: list(own) for source, own in enrolled.items() if source not in probes or existing == "add"}

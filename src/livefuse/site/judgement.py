@@ -24,22 +24,32 @@ def judge(
     person: str,
     enrolled: Mapping[str, Sequence[Impression]],
     probes: Mapping[str, Probe],
+    face_discount: float,
     policy_for: Callable[[Mix, Mix], Policy],
 ) -> Decision:
     def decided(outcome: Outcome, reason: str) -> Decision:
         return Decision(outcome, person, reason, configuration.settings.liveness, results)
 
-    results = {source: _compare(configuration, enrolled[source], probes.get(source)) for source in enrolled}
+    results = {
+        source: _compare(configuration, enrolled[source], probes.get(source), face_discount if source == "face" else 1)
+        for source in enrolled
+    }
     if replays := _replays(enrolled, probes):
-        results |= {source: replace(results[source], part="replay", reason=reason) for source, reason in replays.items()}
+        results |= {
+            source: replace(results[source], part="replay", reason=reason) for source, reason in replays.items()
+        }
         return decided("reject", "; ".join(f"{source}: {reason}" for source, reason in replays.items()))
 
-    scored = sorted((source for source, result in results.items() if result.match is not None), key=lambda source: source == "face")
+    scored = sorted(
+        (source for source, result in results.items() if result.match is not None), key=lambda source: source == "face"
+    )
     needed = configuration.settings.needed(len(enrolled))
     if len(enrolled) < needed:
         return decided("retry", f"this site requires {needed} sources, and only {len(enrolled)} are enrolled")
     if len(scored) < needed:
-        return decided("retry", "; ".join(f"{source}: {own.reason}" for source, own in results.items() if own.match is None))
+        return decided(
+            "retry", "; ".join(f"{source}: {own.reason}" for source, own in results.items() if own.match is None)
+        )
 
     policy = policy_for(Mix.of(enrolled), Mix.of(scored))
     score, *without = policy.score(_with_each_a_stranger(policy, [results[source] for source in scored])).tolist()
@@ -58,25 +68,33 @@ def best_of(scores: Sequence[float]) -> float:
     return max(0.0, float(max(scores) - 10 * np.log10(len(scores))))
 
 
-def _compare(configuration: Configuration, impressions: Sequence[Impression], probe: Probe | None) -> SourceResult:
+def _compare(
+    configuration: Configuration, impressions: Sequence[Impression], probe: Probe | None, discount: float
+) -> SourceResult:
     if probe is None:
         return SourceResult("missing", reason="no sample was given")
     if probe.fault:
         return SourceResult("unusable", reason=probe.fault)
     trait = configuration.trait(trait_of(probe.source))
     gallery = trait.gallery([trait.load_template(own.template, probe.source) for own in impressions])
-    return SourceResult("not judged", best_of(gallery.scores(probe.template).tolist()), probe.liveness, probe.quality)
+    return SourceResult(
+        "not judged", discount * best_of(gallery.scores(probe.template).tolist()), probe.liveness, probe.quality
+    )
 
 
 def _replays(enrolled: Mapping[str, Sequence[Impression]], probes: Mapping[str, Probe]) -> dict[str, str]:
     known = {digest for impressions in enrolled.values() for own in impressions for digest in own.digests}
     replays = {source: f"a replay of the picture sent for {other}" for source, other in shared_pictures(probes).items()}
-    return replays | {source: "a replay of an enrolled picture" for source, own in probes.items() if known & set(own.digests)}
+    return replays | {
+        source: "a replay of an enrolled picture" for source, own in probes.items() if known & set(own.digests)
+    }
 
 
 def _with_each_a_stranger(policy: Policy, results: Sequence[SourceResult]) -> Attempts:
     """The attempt itself, and then the same with one source after another matching like a stranger's."""
-    match, liveness = (np.tile(row, (len(results) + 1, 1)) for row in np.array([(own.match, own.liveness) for own in results], float).T)
+    match, liveness = (
+        np.tile(row, (len(results) + 1, 1)) for row in np.array([(own.match, own.liveness) for own in results], float).T
+    )
     np.fill_diagonal(match[1:], _STRANGER)
     return Attempts.of(match=match, liveness=liveness, sources=policy.rule.sources)
 
@@ -85,4 +103,8 @@ def _explained(result: SourceResult, weight: float) -> SourceResult:
     result = replace(result, part="supports", weight=weight if np.isfinite(weight) else None)
     if result.liveness is not None and result.liveness < LIVE_THRESHOLD:
         return replace(result, part="spoof", reason=_DOUBTS["spoof"])
-    return result if (result.match or 0) >= threshold_at() else replace(result, part="no match", reason=_DOUBTS["no match"])
+    return (
+        result
+        if (result.match or 0) >= threshold_at()
+        else replace(result, part="no match", reason=_DOUBTS["no match"])
+    )

@@ -20,7 +20,9 @@ def person_name(name: str) -> str:
 def source_name(name: str) -> str:
     plain = re.sub(r"[\s_]+", "-", name.strip().casefold())
     if not re.fullmatch(r"[^\W_][\w-]{0,39}", plain):
-        raise InputError(f"a source's name is up to 40 letters, digits and dashes, such as right-index; not {name[:60]!r}")
+        raise InputError(
+            f"a source's name is up to 40 letters, digits and dashes, such as right-index; not {name[:60]!r}"
+        )
     return plain
 
 

@@ -37,7 +37,9 @@ class Mix(NamedTuple):
         return cls(len(sources) - faces, faces)
 
     def __str__(self) -> str:
-        return " and ".join([f"{self.fingers} finger{'s' * (self.fingers > 1)}"] * bool(self.fingers) + ["a face"] * self.faces)
+        return " and ".join(
+            [f"{self.fingers} finger{'s' * (self.fingers > 1)}"] * bool(self.fingers) + ["a face"] * self.faces
+        )
 
     @property
     def traits(self) -> list[str]:
@@ -62,9 +64,9 @@ class Policy:
     frr: float = 1.0
 
     def score(self, attempts: Attempts) -> Floats:
-        """A rule that ignores liveness would let every good copy in, so with it the detector has a veto."""
+        """The detector has a veto over any rule that would let every perfect copy in."""
         scores = self.rule.score(attempts)
-        if RULES[self.rule.name].uses_liveness:
+        if (rule := RULES[self.rule.name]).uses_liveness and not rule.match_overrides_liveness:
             return scores
         return np.where((attempts.liveness < LIVE_THRESHOLD).any(1), -np.inf, scores)
 
@@ -94,7 +96,11 @@ class Planner:
         fmr, iapar = self.settings.fmr / choices / crowd, self.settings.iapar / choices
         head_start = max(0, 10 * np.log10(0.001 / fmr) / sum(presented))
         policy, pools = self._learn(presented, head_start)
-        solo = {} if presented == enrolled else {t: self._learn(Mix(t == "finger", t == "face"), head_start)[0] for t in set(enrolled.traits)}
+        solo = (
+            {}
+            if presented == enrolled
+            else {t: self._learn(Mix(t == "finger", t == "face"), head_start)[0] for t in set(enrolled.traits)}
+        )
 
         def limit(rate: float, attacks: Attempts, weights: Floats | None = None) -> float:
             chosen = _easiest(attacks, enrolled, presented, solo) if solo else attacks
@@ -112,7 +118,11 @@ class Planner:
                 if len(real := real[(real.verdict == truth) & (real.spoofs == spoofs)]):
                     limits.append(limit(rate, real))
             if not all(self._count(trait, truth) >= enough_for(rate) for trait in enrolled.traits):
-                drawn = (assumed_attacks(assumed, _ATTACKS, spoofs, random),) if spoofs else assumed_strangers(assumed, 2 * _ATTACKS, random)
+                drawn = (
+                    (assumed_attacks(assumed, _ATTACKS, spoofs, random),)
+                    if spoofs
+                    else assumed_strangers(assumed, 2 * _ATTACKS, random)
+                )
                 limits.append(limit(rate, *drawn))
         threshold = max(limits)
         owners = policy.score(simulate(pools, _ATTACKS, None, random))
@@ -123,7 +133,9 @@ class Planner:
         by_trait = {trait: self._pool(trait, head_start, random) for trait in dict.fromkeys(mix.traits)}
         pools = {source: by_trait[trait] for source, trait in mix.sources.items()}
         spoofs = range(sum(mix) + 1 if self.settings.liveness else 1)
-        attempts = simulate(pools, _LEARNING, None, random).joined(*(simulate(pools, _LEARNING, m, random) for m in spoofs))
+        attempts = simulate(pools, _LEARNING, None, random).joined(
+            *(simulate(pools, _LEARNING, m, random) for m in spoofs)
+        )
         return Policy(FittedRule.fit(self.settings.rule, Training(attempts, pools), self.settings.options)), pools
 
     def _pool(self, trait: str, head_start: float, random: np.random.Generator) -> Pool:
@@ -145,9 +157,11 @@ def _easiest(attacks: Attempts, enrolled: Mix, presented: Mix, solo: Mapping[str
     columns = []
     for trait in dict.fromkeys(presented.traits):
         own = np.flatnonzero(np.array(enrolled.traits) == trait)
-        alone = [replace(attacks.with_sources([attacks.sources[column]]), sources=solo[trait].rule.sources) for column in own]
+        alone = [
+            replace(attacks.with_sources([attacks.sources[column]]), sources=solo[trait].rule.sources) for column in own
+        ]
         scores = np.column_stack([solo[trait].score(sample) for sample in alone])
         columns.append(own[np.argsort(-scores, axis=1)[:, : presented.traits.count(trait)]])
     chosen = np.hstack(columns)
-    arrays = (np.take_along_axis(array, chosen, 1) for array in (attacks.match, attacks.liveness, attacks.truth))
-    return Attempts(tuple(presented.sources), *arrays)
+    match, liveness = (np.take_along_axis(scores, chosen, 1) for scores in (attacks.match, attacks.liveness))
+    return Attempts.of(match=match, liveness=liveness, sources=list(presented.sources))

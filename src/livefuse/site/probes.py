@@ -1,9 +1,11 @@
 """Presented samples, examined once for both the matcher and the detector."""
 
+import os
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
-from livefuse.errors import InputError, UnusableSampleError
+from livefuse.errors import InputError, UnusableSampleError, about
 from livefuse.liveness.measurement import measure_specimen
 from livefuse.parallel import parallel_map
 from livefuse.site.configuration import Configuration
@@ -48,7 +50,8 @@ def shared_pictures(probes: Mapping[str, Probe]) -> dict[str, str]:
 def _examine(configuration: Configuration, source: str, sample: AnySample) -> Probe:
     trait, detector = configuration.trait(trait_of(source)), configuration.detector(trait_of(source))
     try:
-        specimen = usable(trait.examine(sample))
+        with nullcontext() if isinstance(sample, str | os.PathLike) else about(source):
+            specimen = usable(trait.examine(sample))
     except UnusableSampleError as error:
         return Probe(source, error.name, error.reason)
     verdict = detector.judge(measure_specimen(detector.method, [detector.setting], specimen)) if detector else None

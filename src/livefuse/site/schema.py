@@ -15,6 +15,9 @@ state = Table(
     # Counters that tell other processes when what they have cached is stale.
     Column("settings_version", Integer, nullable=False),
     Column("people_version", Integer, nullable=False),
+    # How alike this site's different people look: a number of pairs, and the sum of their scores.
+    Column("face_pairs", BigInteger, nullable=False),
+    Column("face_scores", Float, nullable=False),
 )
 models = Table(
     "models",

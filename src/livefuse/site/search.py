@@ -57,7 +57,9 @@ class Index:
         guesses = 1
         for given, probe in usable.items():
             fingers = [source for source in self.galleries if trait_of(source) == "finger" and source not in probes]
-            sources = [source for source in (given, *(fingers if given == ANY_FINGER else ())) if source in self.galleries]
+            sources = [
+                source for source in (given, *(fingers if given == ANY_FINGER else ())) if source in self.galleries
+            ]
             best: dict[str, tuple[float, str]] = {}
             for source in sources:
                 owners, gallery = self.galleries[source]
@@ -71,7 +73,9 @@ class Index:
         unusable = {source: probe for source, probe in probes.items() if probe.fault}
         likeliest = sorted(complete, key=lambda person: -totals[person])[:_CANDIDATES]
         candidates = [
-            Candidate(person, {source: replace(probe, source=source) for source, probe in named[person].items()} | unusable)
+            Candidate(
+                person, {source: replace(probe, source=source) for source, probe in named[person].items()} | unusable
+            )
             for person in likeliest
         ]
         return candidates, max(1, len(complete) * guesses)
@@ -84,10 +88,14 @@ def choose(decisions: Sequence[Decision], probes: Mapping[str, Probe], liveness_
         return accepts[0]
     if accepts:
         return replace(accepts[0], outcome="reject", person=None, reason="these samples match more than one person")
-    if decisions and any((own.match or 0) >= threshold_at(DEFAULT_FMR / MAX_PEOPLE) for own in decisions[0].sources.values()):
+    if decisions and any(
+        (own.match or 0) >= threshold_at(DEFAULT_FMR / MAX_PEOPLE) for own in decisions[0].sources.values()
+    ):
         return replace(decisions[0], person=None)
     results = {
-        source: SourceResult("unusable" if own.fault else "no match", None, own.liveness, own.quality, None, own.fault or "")
+        source: SourceResult(
+            "unusable" if own.fault else "no match", None, own.liveness, own.quality, None, own.fault or ""
+        )
         for source, own in probes.items()
     }
     if faults := "; ".join(f"{source}: {own.fault}" for source, own in probes.items() if own.fault):

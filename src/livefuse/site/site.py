@@ -4,11 +4,19 @@ import copy
 import getpass
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from sqlalchemy import Connection
 
-from livefuse.errors import InputError, RefusedSampleError, SiteError, UnknownPersonError, UnknownSourceError, check_choice
+from livefuse.errors import (
+    InputError,
+    RefusedSampleError,
+    SiteError,
+    UnknownPersonError,
+    UnknownSourceError,
+    check_choice,
+)
 from livefuse.io.files import PathLike
 from livefuse.io.models import Model
 from livefuse.liveness.detector import KIND, Detector
@@ -16,6 +24,7 @@ from livefuse.site import enrolment, founding
 from livefuse.site.configuration import CALIBRATION, Configuration
 from livefuse.site.decision import Decision, Enrolment, SourceResult
 from livefuse.site.judgement import judge
+from livefuse.site.lookalikes import face_discount, note_face
 from livefuse.site.names import person_name
 from livefuse.site.policy import Mix, Policy
 from livefuse.site.probes import Probe, examine_all
@@ -41,7 +50,14 @@ class _Cache:
 class Site:
     """Open with `Site(folder)`, or make one with `Site.create`. Threads and processes may share a site."""
 
-    def __init__(self, location: PathLike, *, key_file: PathLike | None = None, face_engine: str | None = None, face_models: PathLike | None = None) -> None:
+    def __init__(
+        self,
+        location: PathLike,
+        *,
+        key_file: PathLike | None = None,
+        face_engine: str | None = None,
+        face_models: PathLike | None = None,
+    ) -> None:
         self.storage = founding.open_storage(location, key_file)
         self.actor = _user()
         self._face = face_engine, face_models
@@ -76,7 +92,11 @@ class Site:
         return self.configuration().settings
 
     def configure(
-        self, *, finger_detector: Detector | PathLike | None = None, face_detector: Detector | PathLike | None = None, **settings: Any
+        self,
+        *,
+        finger_detector: Detector | PathLike | None = None,
+        face_detector: Detector | PathLike | None = None,
+        **settings: Any,
     ) -> None:
         """Change detectors or settings. Everyone stays enrolled. A new detector ends any calibration."""
         models = _models(finger_detector, face_detector)
@@ -84,13 +104,20 @@ class Site:
             before = self._current(store)
             after = before.changed(models, settings)
             if any(faces for _, faces in store.mixes()) and after.settings.face_engine != before.settings.face_engine:
-                raise SiteError(f"faces here were enrolled with {before.settings.face_engine}; forget those people first")
+                raise SiteError(
+                    f"faces here were enrolled with {before.settings.face_engine}; forget those people first"
+                )
             if models or after.settings.liveness > before.settings.liveness:
                 store.put_model(CALIBRATION, None)
-            self._adopt(store, after, "configure", ", ".join([*(f"{t} detector" for t in models), *(f"{k}={v}" for k, v in settings.items())]))
+            self._adopt(
+                store,
+                after,
+                "configure",
+                ", ".join([*(f"{t} detector" for t in models), *(f"{k}={v}" for k, v in settings.items())]),
+            )
 
     def calibrate(self, table: "PathLike | ScoreTable") -> list[str]:
-        """Refit the rule and the thresholds to this site's own labelled scores. Returns notes on what they cannot show."""
+        """Refit the rule and thresholds to this site's own labelled scores. Returns notes on what they cannot show."""
         from livefuse.datasets.scores import ScoreTable, read_scores  # Polars is slow to import
         from livefuse.site.calibration import measure_site
 
@@ -107,10 +134,17 @@ class Site:
         with self.storage.reading() as store:
             mixes = [Mix(*mix) for mix in sorted(store.mixes())]
         configuration = self.configuration()
-        return {mix: self._policy(configuration, mix, mix) for mix in mixes if sum(mix) >= configuration.settings.require}
+        return {
+            mix: self._policy(configuration, mix, mix) for mix in mixes if sum(mix) >= configuration.settings.require
+        }
 
     def enroll(
-        self, person: str, samples: Samples, *, attended: bool = False, existing: Literal["refuse", "replace", "add"] = "refuse"
+        self,
+        person: str,
+        samples: Samples,
+        *,
+        attended: bool = False,
+        existing: Literal["refuse", "replace", "add"] = "refuse",
     ) -> Enrolment:
         """Enrol a person, or more sources for one: all of the samples or none.
 
@@ -131,9 +165,13 @@ class Site:
                 raise SiteError("the site was configured while these samples were examined; enrol again")
             store.put_impressions(person, enrolment.merge(configuration, person, enrolled, probes, existing))
             sources = tuple(sorted({*enrolled, *probes}))
-            if "face" in probes and configuration.settings.face_engine is None:
-                engine = configuration.trait("face").engine_name  # type: ignore[attr-defined]
-                self._adopt(store, configuration.changed({}, {"face_engine": engine}), "configure", f"face_engine={engine}")
+            if (face := probes.get("face")) and face.template and "face" not in enrolled:
+                note_face(store, configuration.trait("face"), person, face.template)
+            if face and configuration.settings.face_engine is None:
+                engine = face.template.engine  # type: ignore[union-attr]
+                self._adopt(
+                    store, configuration.changed({}, {"face_engine": engine}), "configure", f"face_engine={engine}"
+                )
             else:
                 configuration.prepare(store, Mix.of(sources))
             record(store.connection, self.actor, "enroll", person, "done", ", ".join(probes) + ", attended" * attended)
@@ -151,7 +189,14 @@ class Site:
             faults = {source: SourceResult("unusable", reason=own.fault) for source, own in probes.items() if own.fault}
             decision = Decision("reject", person, str(error), configuration.settings.liveness, faults)
         else:
-            decision = judge(configuration, person, enrolled, probes, lambda *mixes: self._policy(configuration, *mixes))
+            decision = judge(
+                configuration,
+                person,
+                enrolled,
+                probes,
+                face_discount(store.state),
+                partial(self._policy, configuration),
+            )
         decision = self._conclude("verify", decision, probes, guard)
         if error and guard is None:
             raise error
@@ -171,7 +216,10 @@ class Site:
                 enrolled = store.impressions(candidate.person)
             own = {source: probe for source, probe in candidate.probes.items() if source in enrolled}
             if own:  # unless they have just been forgotten
-                decisions.append(judge(configuration, candidate.person, enrolled, own, lambda *mixes: self._policy(configuration, *mixes, crowd=crowd)))
+                policy_for = partial(self._policy, configuration, crowd=crowd)
+                decisions.append(
+                    judge(configuration, candidate.person, enrolled, own, face_discount(store.state), policy_for)
+                )
         return self._conclude("identify", choose(decisions, probes, configuration.settings.liveness), probes, guard)
 
     def people(self, *, after: str = "", limit: int | None = None) -> list[Person]:
@@ -263,7 +311,9 @@ def _mismatch(person: str, enrolled: Mapping[str, list[Impression]], probes: Map
 
 def _models(finger: Detector | PathLike | None, face: Detector | PathLike | None) -> dict[str, Model]:
     given = {trait: own for trait, own in (("finger", finger), ("face", face)) if own is not None}
-    models = {trait: own.to_model() if isinstance(own, Detector) else Model.load(own, KIND) for trait, own in given.items()}
+    models = {
+        trait: own.to_model() if isinstance(own, Detector) else Model.load(own, KIND) for trait, own in given.items()
+    }
     for trait, model in models.items():
         if model.metadata["trait"] != trait:
             raise InputError(f"the {trait} detector that was given is one for a {model.metadata['trait']}")

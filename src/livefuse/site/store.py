@@ -29,6 +29,8 @@ class State(NamedTuple):
     key_id: str
     settings_version: int
     people_version: int
+    face_pairs: int = 0
+    face_scores: float = 0.0
 
 
 class Impression(NamedTuple):
@@ -68,7 +70,8 @@ class Store:
         self.connection.execute(schema.state.update().values(**values))
 
     def model(self, name: str) -> bytes | None:
-        return self.connection.scalar(sa.select(schema.models.c.content).where(schema.models.c.name == name))
+        query: sa.Select[bytes] = sa.select(schema.models.c.content).where(schema.models.c.name == name)
+        return self.connection.scalar(query)
 
     def put_model(self, name: str, content: bytes | None) -> None:
         self.connection.execute(schema.models.delete().where(schema.models.c.name == name))
@@ -86,6 +89,11 @@ class Store:
 
     def all_impressions(self) -> Iterator[tuple[str, str, Impression]]:
         return self._unsealed(self.connection.execute(_TEMPLATES))
+
+    def other_faces(self, person: str, limit: int) -> list[Impression]:
+        templates = schema.templates
+        query = _TEMPLATES.where(templates.c.source == "face", templates.c.number == 0, templates.c.person != person)
+        return [own for _, _, own in self._unsealed(self.connection.execute(query.limit(limit)))]
 
     def put_impressions(self, person: str, sources: Mapping[str, Sequence[Impression]]) -> None:
         """Replace what the person has for these sources."""
@@ -182,5 +190,12 @@ class Storage:
 
 def record(connection: Connection, actor: str, action: str, person: str | None, outcome: str, reason: str = "") -> None:
     """Add a line to the audit log, as part of the caller's transaction."""
-    line = {"time": time.time(), "actor": actor, "action": action, "person": person, "outcome": outcome, "reason": reason}
+    line = {
+        "time": time.time(),
+        "actor": actor,
+        "action": action,
+        "person": person,
+        "outcome": outcome,
+        "reason": reason,
+    }
     connection.execute(schema.audit.insert(), line)

@@ -48,7 +48,9 @@ class Vault:
         try:
             return AESGCM(self.key(key_id.hex())).decrypt(nonce, text, _bound(context))
         except (InvalidTag, ValueError) as error:
-            raise StorageError("a template has been damaged or moved to another person or source; enrol again") from error
+            raise StorageError(
+                "a template has been damaged or moved to another person or source; enrol again"
+            ) from error
 
     def key(self, key_id: str) -> bytes:
         if key_id not in self._keys:  # another process may have rotated it

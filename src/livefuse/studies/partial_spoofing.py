@@ -91,22 +91,30 @@ def partial_spoofing(
     genuine = draw(np.full((attempts, count), Truth.GENUINE))
     attacks = [draw(attack_truths(attempts, count, m, random)) for m in range(count + 1)]
     traits = np.array([own.trait for own in test.values()])
-    one_spoof = {str(trait): draw(attack_truths(attempts, count, 1, random, np.flatnonzero(traits == trait))) for trait in dict.fromkeys(traits)}
+    one_spoof = {
+        str(trait): draw(attack_truths(attempts, count, 1, random, np.flatnonzero(traits == trait)))
+        for trait in dict.fromkeys(traits)
+    }
 
     variants = _variants([check_choice("rule", rule, RULES) for rule in rules], count)
     if tuned and "1-median" in rules:
         variants[TUNED] = "1-median", _tuned_one_median(training, count)
     outcomes = parallel_map(partial(_try, training, genuine, attacks, one_spoof), variants.values(), "Fusing")
-    notes = [_reuse(source, train, test, sources) for source in {population: source for source, population in sources.items()}.values()]
+    notes = [
+        _reuse(source, train, test, sources)
+        for source in {population: source for source, population in sources.items()}.values()
+    ]
     if liveness_accuracy:
         notes.append(f"Noise was added to the liveness scores until they were {100 * liveness_accuracy:g} % accurate.")
-    return Study(dict(zip(variants, outcomes, strict=True)), test, genuine.attempts, [own.attempts for own in attacks], notes)
+    return Study(
+        dict(zip(variants, outcomes, strict=True)), test, genuine.attempts, [own.attempts for own in attacks], notes
+    )
 
 
 def _variants(rules: Sequence[str], count: int) -> dict[str, tuple[str, Options]]:
     """Each rule with the paper's settings: its lines are learnt on up to half the samples spoofed."""
     paper = Options(most_spoofs=count // 2)
-    variants = {}
+    variants: dict[str, tuple[str, Options]] = {}
     for rule in rules:
         if rule == "median-filter":
             variants |= {f"{rule}, {times} sigma": (rule, replace(paper, phi=f"{times}sigma")) for times in (1, 0.5)}
@@ -125,20 +133,37 @@ def _draw(populations: Mapping[str, Population], random: np.random.Generator, tr
     pools = {source: own.pool for source, own in populations.items()}
     rows = draw_rows(pools, truth, random)
     names = [own.trait + np.stack([own.claimed, own.presenter]) for own in populations.values()]
-    numbers = np.split(number_names(np.hstack(names).ravel()).reshape(2, -1), np.cumsum([own.shape[1] for own in names]), 1)
-    return Drawn(assemble(pools, rows), np.vstack([own[:, chosen] for own, chosen in zip(numbers, rows.T, strict=False)]).T)
+    numbers = np.split(
+        number_names(np.hstack(names).ravel()).reshape(2, -1), np.cumsum([own.shape[1] for own in names]), 1
+    )
+    return Drawn(
+        assemble(pools, rows), np.vstack([own[:, chosen] for own, chosen in zip(numbers, rows.T, strict=False)]).T
+    )
 
 
-def _try(training: Training, genuine: Drawn, attacks: Sequence[Drawn], one_spoof: Mapping[str, Drawn], variant: tuple[str, Options]) -> Outcome:
+def _try(
+    training: Training,
+    genuine: Drawn,
+    attacks: Sequence[Drawn],
+    one_spoof: Mapping[str, Drawn],
+    variant: tuple[str, Options],
+) -> Outcome:
     rule = FittedRule.fit(variant[0], training, variant[1])
     owners, *others = (Scores(rule.score(own.attempts), own.units) for own in (genuine, *attacks, *one_spoof.values()))
     figures = [equal_error_figure("eer", "EER", owners, attack) for attack in others]
     by_trait = dict(zip(one_spoof, figures[len(attacks) :], strict=True))
-    return Outcome(rule, owners.values, [own.values for own in others[: len(attacks)]], figures[: len(attacks)], by_trait)
+    return Outcome(
+        rule, owners.values, [own.values for own in others[: len(attacks)]], figures[: len(attacks)], by_trait
+    )
 
 
-def _reuse(source: str, train: Mapping[str, Population], test: Mapping[str, Population], sources: Mapping[str, Population]) -> str:
+def _reuse(
+    source: str, train: Mapping[str, Population], test: Mapping[str, Population], sources: Mapping[str, Population]
+) -> str:
     sharing = ", ".join(name for name, population in sources.items() if population is sources[source])
-    trained, tested = (f"{own.distinct(Truth.GENUINE):,} ({own.distinct(Truth.SPOOF):,} with spoofs)" for own in (train[source], test[source]))
+    trained, tested = (
+        f"{own.distinct(Truth.GENUINE):,} ({own.distinct(Truth.SPOOF):,} with spoofs)"
+        for own in (train[source], test[source])
+    )
     trait = sources[source].trait
-    return f"{sharing}: distinct {trait}s are reused across attempts, {trained} to train and {tested} to test. Intervals resample those."
+    return f"{sharing}: attempts reuse {trained} distinct {trait}s to train and {tested} to test."

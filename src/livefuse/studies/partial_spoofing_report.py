@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from livefuse.fusion.attempts import Attempts
 from livefuse.fusion.fixed import sharpened_liveness
 from livefuse.fusion.median_filter import one_median_filter
 from livefuse.fusion.normalisation import learn_normalisation, normalise
-from livefuse.fusion.attempts import Attempts
 from livefuse.io.truth import Truth
 from livefuse.metrics.curves import eer
 from livefuse.report import plots
@@ -23,16 +23,34 @@ _ROC_FIGURES = {"sum": " (Figure 6)", "median": " (Figure 7)", "1-median": " (Fi
 
 def study_report(study: Study) -> Report:
     best, outcome = min(study.outcomes.items(), key=lambda pair: pair[1].mean_seer)
-    others = [f"{name} {show(Percent(own.mean_seer))}" for name in ("llr", TUNED, "sum") if (own := study.outcomes.get(name)) and name != best]
-    conclusion = f"Over 1 to {len(study.test)} spoofs, {best} has the lowest mean SEER, {show(Percent(outcome.mean_seer))}"
+    others = [
+        f"{name} {show(Percent(own.mean_seer))}"
+        for name in ("llr", TUNED, "sum")
+        if (own := study.outcomes.get(name)) and name != best
+    ]
+    conclusion = (
+        f"Over 1 to {len(study.test)} spoofs, {best} has the lowest mean SEER, {show(Percent(outcome.mean_seer))}"
+    )
     drawn = [_line(name, own, study) for name, own in study.outcomes.items() if name == "1-median"]
     for name, own in study.outcomes.items():
         curves = {f"m = {m}": (own.genuine, attack) for m, attack in enumerate(own.attacks)}
         drawn.append(Plot(f"ROC of {name}{_ROC_FIGURES.get(name, '')}", partial(plots.roc, curves), (5.2, 3.2)))
     notes = list(study.notes)
     if tuned := study.outcomes.get(TUNED):
-        notes.append("Tuning chose " + ", ".join(f"{key} = {value}" for key, value in vars(tuned.rule.options).items() if key != "liveness_threshold") + ".")
-    return Report("Partial spoofing", conclusion + (f" ({'; '.join(others)})." if others else "."), list(_sheets(study)), drawn, notes)
+        notes.append(
+            "Tuning chose "
+            + ", ".join(
+                f"{key} = {value}" for key, value in vars(tuned.rule.options).items() if key != "liveness_threshold"
+            )
+            + "."
+        )
+    return Report(
+        "Partial spoofing",
+        conclusion + (f" ({'; '.join(others)})." if others else "."),
+        list(_sheets(study)),
+        drawn,
+        notes,
+    )
 
 
 def _sheets(study: Study) -> Iterator[Sheet]:
@@ -46,7 +64,9 @@ def _sheets(study: Study) -> Iterator[Sheet]:
         if like_paper and (theirs := published.FUSION_EER.get(name)):
             errors.append([f"{name} (published)", *(Percent(value / 100) for value in (*theirs, sum(theirs[1:]) / 5))])
             separations.append([f"{name} (published)", *published.FUSION_D_PRIME[name]])
-    caption = "Published figures are Wild et al.'s, on other data: LivDet 2013 CrossMatch, Replay-Attack and CASIA-FASD."
+    caption = (
+        "Published figures are Wild et al.'s, on other data: LivDet 2013 CrossMatch, Replay-Attack and CASIA-FASD."
+    )
     yield Sheet("EER and SEER (Table 3)", ["Rule", *spoofs, "Mean SEER"], errors, caption * like_paper)
     yield Sheet("d\N{PRIME} (Table 3)", ["Rule", *spoofs], separations)
 
@@ -57,11 +77,18 @@ def _sheets(study: Study) -> Iterator[Sheet]:
         averages.append([name, *(float(average(match, axis=1).mean()) for match in attacks)])
         if like_paper:
             averages.append([f"{name} (published)", *(1 - value for value in published.ATTACK_DISTANCES[name])])
-    yield Sheet("The attacks' normalised match scores (Table 2)", ["Average", *spoofs], averages, "The paper's distances are given as scores." * like_paper)
+    yield Sheet(
+        "The attacks' normalised match scores (Table 2)",
+        ["Average", *spoofs],
+        averages,
+        "The paper's distances are given as scores." * like_paper,
+    )
 
     traits = list(next(iter(study.outcomes.values())).one_spoof)
     by_trait: list[list[Cell]] = [[name, *map(rate, own.one_spoof.values())] for name, own in study.outcomes.items()]
-    by_trait.append(["sum (published)", *(Percent(published.ONE_SPOOF_SEER.get(trait, np.nan) / 100) for trait in traits)])
+    by_trait.append(
+        ["sum (published)", *(Percent(published.ONE_SPOOF_SEER.get(trait, np.nan) / 100) for trait in traits)]
+    )
     yield Sheet("SEER with one spoof, by the trait that is spoofed (section 4.6)", ["Rule", *traits], by_trait)
 
     sharpened: list[list[Cell]] = []
@@ -71,9 +98,13 @@ def _sheets(study: Study) -> Iterator[Sheet]:
             own_scale = learn_normalisation("min-max", [pool])
             unit = normalise("min-max", own_scale, Attempts.of(match=pool.match, liveness=pool.liveness), bounded=True)
             both = unit.liveness, sharpened_liveness(match=unit.match, liveness=unit.liveness)
-            sharpened.append([population.trait, *(Percent(eer(genuine=own[~spoof], attack=own[spoof])) for own in both)])
+            sharpened.append(
+                [population.trait, *(Percent(eer(genuine=own[~spoof], attack=own[spoof])) for own in both)]
+            )
     sharpened.append(["finger (published)", *(Percent(value / 100) for value in published.SHARPENED_EER)])
-    yield Sheet("FerrLive = FerrFake, with the fuzzy product (section 4.4)", ["Trait", "Liveness alone", "Sharpened"], sharpened)
+    yield Sheet(
+        "FerrLive = FerrFake, with the fuzzy product (section 4.4)", ["Trait", "Liveness alone", "Sharpened"], sharpened
+    )
 
 
 def _line(name: str, outcome: Outcome, study: Study) -> Plot:
@@ -81,4 +112,7 @@ def _line(name: str, outcome: Outcome, study: Study) -> Plot:
     classes = {"genuine": study.genuine} | {f"m = {m}": own for m, own in enumerate(study.attacks[:3])}
     points = {label: one_median_filter(rule.scaled(own[:500]), rule.options) for label, own in classes.items()}
     across, up, offset = rule.parameters["line"]
-    return Plot(f"The line of {name} (Figure 5)", partial(plots.boundary, points, lambda match, liveness: across * match + up * liveness + offset))
+    return Plot(
+        f"The line of {name} (Figure 5)",
+        partial(plots.boundary, points, lambda match, liveness: across * match + up * liveness + offset),
+    )

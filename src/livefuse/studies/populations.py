@@ -50,11 +50,15 @@ class Population:
         first: set[str] = set()
         for group in (spoofed, {*self.owner, *self.presenting_owner} - spoofed):
             first |= set(random.permutation(np.array(sorted(group), object))[::2])
-        claims, presents = (np.fromiter((name in first for name in own), bool) for own in (self.owner, self.presenting_owner))
+        claims, presents = (
+            np.fromiter((name in first for name in own), bool) for own in (self.owner, self.presenting_owner)
+        )
         halves = self[claims & presents], self[~claims & ~presents]
         for truth in (Truth.GENUINE, Truth.IMPOSTOR, Truth.SPOOF):
             if not all(half.pool.has(truth) for half in halves):
-                raise InputError(f"too few people have {truth} {self.trait} samples to train on some and test on others")
+                raise InputError(
+                    f"too few people have {truth} {self.trait} samples to train on some and test on others"
+                )
         return halves
 
     def blurred_to(self, accuracy: float, random: np.random.Generator) -> "Population":
@@ -67,7 +71,9 @@ class Population:
         noise, low, high = scores.std() * random.standard_normal(len(scores)), 0.0, 20.0
         for _ in range(20):
             noisy = scores + (level := (low + high) / 2) * noise
-            low, high = (level, high) if eer(genuine=noisy[~spoof], attack=noisy[spoof]) < 1 - accuracy else (low, level)
+            low, high = (
+                (level, high) if eer(genuine=noisy[~spoof], attack=noisy[spoof]) < 1 - accuracy else (low, level)
+            )
         noisy /= np.hypot(1, level)  # the same spread as before
         return replace(self, pool=replace(self.pool, liveness=sigmoid(noisy) if probabilities else noisy))
 
@@ -92,13 +98,19 @@ def from_table(table: ScoreTable, trait: str | None = None) -> dict[str, Populat
 def from_captures(sets: Sequence[Sequence[Capture]], trait: Trait, method: str) -> Population:
     """Match every identity's samples and spoofs, and some strangers', against its own. Liveness is out of fold."""
     captures = [
-        replace(capture, person=capture.person and f"{number}:{capture.person}", finger=f"{number}:{capture.finger}")
+        replace(
+            capture,
+            person=capture.person and f"{number}:{capture.person}",
+            finger=capture.finger and f"{number}:{capture.finger}",
+        )
         for number, own in enumerate(sets)
         for capture in own
         if capture.identity
     ]
     if not captures:
-        raise InputError(f"the files' names do not say whose {trait.name} each is; name them like 12_1.png, or use a manifest")
+        raise InputError(
+            f"the files' names do not say whose {trait.name} each is; name them like 12_1.png, or use a manifest"
+        )
     recipe = find_method(trait.name, method)
     training = TrainingSet.of(captures, measure_all(captures, trait, recipe, recipe.candidates({})))
     liveness, live = training.learn(recipe)[1].held_out, training.live
@@ -109,13 +121,21 @@ def from_captures(sets: Sequence[Sequence[Capture]], trait: Trait, method: str) 
     for place, name in enumerate(identity):
         members[name].append(place)
     random, jobs = np.random.default_rng(0), []
-    for name, own in members.items():
+    for own in members.values():
         strangers = np.flatnonzero(live & (owner != owner[own[0]]))
         for reference in [place for place in own if live[place]][:_REFERENCES]:
-            jobs.append((reference, [place for place in own if place != reference] + random.permutation(strangers)[:_IMPOSTORS].tolist()))
+            jobs.append(
+                (
+                    reference,
+                    [place for place in own if place != reference]
+                    + random.permutation(strangers)[:_IMPOSTORS].tolist(),
+                )
+            )
     match = np.concatenate(parallel_map(partial(_match, trait, templates), jobs, "Matching"))
     references, probes = np.array([(reference, probe) for reference, own in jobs for probe in own]).T
-    truth = np.select([~live[probes], identity[probes] == identity[references]], [Truth.SPOOF, Truth.GENUINE], Truth.IMPOSTOR)
+    truth = np.select(
+        [~live[probes], identity[probes] == identity[references]], [Truth.SPOOF, Truth.GENUINE], Truth.IMPOSTOR
+    )
     pool = Pool(match, liveness[probes], truth.astype(np.int8))
     return Population(trait.name, pool, identity[references], identity[probes], owner[references], owner[probes])
 

@@ -18,7 +18,10 @@ FUSION_D_PRIME = {
     "1-median": (3.18, 3.16, 3.12, 3.11, 3.10, 3.08),
 }
 # Its Table 2, of distances; section 4.6, the sum rule's SEER with one spoof; section 4.4, before and after sharpening.
-ATTACK_DISTANCES = {"median": (0.991, 0.989, 0.984, 0.965, 0.935, 0.921), "mean": (0.989, 0.964, 0.940, 0.914, 0.889, 0.873)}
+ATTACK_DISTANCES = {
+    "median": (0.991, 0.989, 0.984, 0.965, 0.935, 0.921),
+    "mean": (0.989, 0.964, 0.940, 0.914, 0.889, 0.873),
+}
 ONE_SPOOF_SEER = {"face": 7.33, "finger": 1.19}
 SHARPENED_EER = (18.36, 13.86)
 

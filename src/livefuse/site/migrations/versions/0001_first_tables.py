@@ -15,6 +15,8 @@ def upgrade() -> None:
         sa.Column("key_id", sa.String(16), nullable=False),
         sa.Column("settings_version", sa.Integer, nullable=False),
         sa.Column("people_version", sa.Integer, nullable=False),
+        sa.Column("face_pairs", sa.BigInteger, nullable=False),
+        sa.Column("face_scores", sa.Float, nullable=False),
     )
     op.create_table(
         "models",
@@ -60,7 +62,9 @@ def upgrade() -> None:
     op.create_table(
         "accepted_samples",
         sa.Column("digest", sa.LargeBinary(32), primary_key=True),
-        sa.Column("person", sa.String(200), sa.ForeignKey("people.name", ondelete="CASCADE"), nullable=False, index=True),
+        sa.Column(
+            "person", sa.String(200), sa.ForeignKey("people.name", ondelete="CASCADE"), nullable=False, index=True
+        ),
     )
     op.create_table(
         "answers",

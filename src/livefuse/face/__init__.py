@@ -1,0 +1,1 @@
+"""Faces: find one, follow it through a clip, extract a template, compare two."""
