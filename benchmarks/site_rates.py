@@ -10,6 +10,7 @@ from common import research
 from livefuse.datasets.captures import read_captures
 from livefuse.fusion.attempts import Attempts
 from livefuse.liveness.detector import Detector
+from livefuse.site.enrolment import LEAST_QUALITY
 from livefuse.site.policy import Mix
 from livefuse.site.probes import examine_all
 from livefuse.site.site import Site
@@ -46,15 +47,12 @@ def measure(detector, test, rule):
                     for probes in ([other for other in live if other is not own], strangers, of(finger, False))
                 ]
                 for own in live
-                if not own.fault
+                if not own.fault and own.quality >= LEAST_QUALITY
             ]
+        victims = [finger for finger in victims if pools[finger]]
         for count in (1, 2, 3):
-            site.enroll(
-                f"{count}",
-                {f"f{n}": next(c.sample for c in captures if c.live and c.finger == victims[n]) for n in range(count)},
-                attended=True,
-            )
-            policy = site.policies()[Mix(count, 0)]
+            with site.storage.changing() as store:
+                (policy,) = site.configuration().prepare(store, Mix(count, 0))
             people = list(itertools.combinations(victims, count))
             rates = []
             for spoofs in (None, *range(count + 1)):

@@ -32,8 +32,7 @@ def shot(number, spoof=False):
 
 def write_clip(path, frames, codec="mpeg4", times=None, rotation=0):
     with av.open(path, "w") as container:
-        stream = container.add_stream(codec, 25, bit_rate=8_000_000)
-        stream.height, stream.width = frames[0].shape[:2]
+        stream = container.add_stream(codec, 25, bit_rate=8_000_000, width=256, height=256)
         if rotation:
             stream.set_display_rotation(rotation)
         for time, pixels in zip(times or range(len(frames)), frames, strict=True):

@@ -18,7 +18,7 @@ from livefuse.io.minutiae import parse_record
 from livefuse.matching import match_all
 from livefuse.metrics import eer
 from livefuse.ridges.pattern import ridge_pattern
-from livefuse.traits import open_trait
+from livefuse.traits import NbisFingers, open_trait
 
 
 @pytest.mark.parametrize("degrees", [0, 50, 90, 200])
@@ -184,3 +184,11 @@ def test_damage_gives_an_error_or_a_real_template_and_never_a_crash(data, name, 
         assert len(template.minutiae.position) >= 4
         assert np.isfinite(match(template, template))
     assert refused
+
+
+def test_nbis_as_a_baseline_is_kept_from_what_aborts_it():
+    pytest.importorskip("nbis", reason="the nbis extra is not installed")
+    samples = [touch(1), touch(1, 1), touch(2), touch(1)[:8, :8], touch(1)[100:140, 100:140]]
+    scores, failures = match_all(samples, NbisFingers(500))
+    assert scores[0] > 40 > scores[1]  # its customary threshold
+    assert len(failures) == 2

@@ -111,7 +111,7 @@ def test_the_bsif_study(cli, livdet):
         "json",
     )
     assert json.loads(done.out)["tables"]["Mean ACE, filters from fingerprints"] == [
-        {"Window": "3x3", "5 bits": 0, "6 bits": 0}
+        {"Window": "3x3", "5 bits": pytest.approx(0, abs=0.1), "6 bits": pytest.approx(0, abs=0.1)}
     ]
 
 

@@ -16,6 +16,9 @@ from numba.extending import intrinsic, models, register_model
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+_HELPER = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
 class _FirstRun(event.Listener):  # type: ignore[misc]
     """Says why a first run is slow."""
 
@@ -40,7 +43,12 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. Leaving out its Python entry point shortens the first run."""
-    return cast(Function, numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast(Function, numba.njit(**_HELPER)(function))
+
+
+def finite_helper(function: Function) -> Function:
+    """The same for arithmetic that never meets NaN or infinity, which the compiler may then reorder and vectorise."""
+    return cast(Function, numba.njit(**_HELPER, fastmath=True)(function))
 
 
 class Lanes(types.Type):  # type: ignore[misc]

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, TypeAlias
 from livefuse import finger
 from livefuse.arrays import Floats
 from livefuse.errors import UnusableSampleError, check_choice
+from livefuse.finger.nbis import NbisGallery, nbis_template
 from livefuse.finger.scale import typical_genuine_scores
 from livefuse.io.files import PathLike
 from livefuse.io.images import Sample, check_dpi
@@ -72,6 +73,23 @@ class Fingers:
 
     def typical_genuine_scores(self) -> Floats:
         return typical_genuine_scores()
+
+
+@dataclass(frozen=True)
+class NbisFingers(Fingers):
+    """Fingers with NBIS as the matcher. No site takes it, since its scores are on another scale."""
+
+    def template(self, specimen: finger.Fingerprint) -> Any:
+        return nbis_template(specimen.image.pixels, specimen.dpi, specimen.name)
+
+    def extract(self, sample: Sample) -> Any:
+        return self.template(self.examine(sample))
+
+    def gallery(self, templates: Sequence[Any]) -> Any:
+        return NbisGallery(templates)
+
+
+MATCHERS = {"livefuse": Fingers, "nbis": NbisFingers}
 
 
 def open_trait(

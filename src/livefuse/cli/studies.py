@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from livefuse.cli.commands import command, group
 from livefuse.cli.options import Dpi, FaceOptions, ReportOptions, Scheduler, TableOptions, Trait
-from livefuse.errors import InputError
+from livefuse.errors import InputError, check_choice
 from livefuse.parallel import cluster
 
 if TYPE_CHECKING:
@@ -107,6 +107,9 @@ def partial_spoofing(
         str | None, Option(metavar="finger|face", help="What TABLE's scores are of, if it does not say.")
     ] = None,
     method: Annotated[str, Option(metavar="NAME", help="The fingers' liveness method.")] = "auto",
+    matcher: Annotated[
+        str, Option(metavar="livefuse|nbis", help="The fingers' matcher; the paper used NBIS.")
+    ] = "livefuse",
     rule: Annotated[list[str] | None, Option(metavar="NAME", help="Only these rules.")] = None,
     attempts: Annotated[int, Option(metavar="N", help="For each m.")] = 10_000,
     liveness_accuracy: Annotated[
@@ -122,16 +125,15 @@ def partial_spoofing(
     from livefuse.studies import populations
     from livefuse.studies.partial_spoofing import partial_spoofing as run
     from livefuse.studies.partial_spoofing_report import study_report
-    from livefuse.traits import open_trait
+    from livefuse.traits import MATCHERS, open_trait
 
     if not (table or fingers or faces):
         raise InputError("give a score table, --fingers or --faces")
     with cluster(scheduler):
         sources = populations.from_table(layout.read(table), trait) if table else {}
         if fingers:
-            prints = populations.from_captures(
-                [read_captures(own) for own in fingers], open_trait("finger", dpi=dpi), method
-            )
+            reader = MATCHERS[check_choice("matcher", matcher, MATCHERS)](dpi)
+            prints = populations.from_captures([read_captures(own) for own in fingers], reader, method)
             sources = {f"finger {number + 1}": prints for number in range(finger_count)} | sources
         if faces:
             sets = [read_captures(own, "face") for own in faces]

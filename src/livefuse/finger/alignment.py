@@ -17,21 +17,24 @@ _LOCAL = 45.0  # pixels over which skin moves as one piece
 _REACH = 13.0  # pixels within which two minutiae can pair, once aligned
 
 
-@jit.helper
+@jit.finite_helper
 def candidates(likeness: Floats) -> Integers:
     """The likeliest pairs, as rows of two indices: those where one is the other's best partner."""
     rows, columns = likeness.shape
-    row_best, column_best = np.zeros(rows, np.float32), np.zeros(columns, np.float32)
+    row_best, column_best = np.empty(rows, np.float32), np.full(columns, 1e-6, np.float32)
     for row in range(rows):
+        best = np.float32(1e-6)
         for column in range(columns):
-            row_best[row] = max(row_best[row], likeness[row, column])
+            best = max(best, likeness[row, column])
+
             column_best[column] = max(column_best[column], likeness[row, column])
+        row_best[row] = best
     pairs = np.empty((_CANDIDATES + 1, 2), np.intp)
     count = 0
     for row in range(rows):
         for column in range(columns):
             value = likeness[row, column]
-            if value > 0 and (value == row_best[row] or value == column_best[column]):
+            if value >= min(row_best[row], column_best[column]):
                 place = count
                 while place > 0 and likeness[pairs[place - 1, 0], pairs[place - 1, 1]] < value:
                     pairs[place, 0], pairs[place, 1] = pairs[place - 1, 0], pairs[place - 1, 1]
@@ -41,28 +44,35 @@ def candidates(likeness: Floats) -> Integers:
     return pairs[:count]
 
 
-@jit.helper
+@jit.finite_helper
 def agreement(first: Array, second: Array, pairs: Integers) -> Floats:
     """For each two candidates, from 0 to 1, how well one placement of the finger explains both."""
-    table = np.zeros((len(pairs), len(pairs)), np.float32)
-    for one in range(len(pairs)):
-        start, end = first[pairs[one, 0]], second[pairs[one, 1]]
+    x, y, to_x, to_y, cosine, sine = np.empty((6, len(pairs)), np.float32)
+    for pair in range(len(pairs)):
+        start, end = first[pairs[pair, 0]], second[pairs[pair, 1]]
         turn = end.direction * start.direction.conjugate()
+        x[pair], y[pair], cosine[pair], sine[pair] = start.position.real, start.position.imag, turn.real, turn.imag
+        to_x[pair], to_y[pair] = end.position.real, end.position.imag
+    table, single = np.empty((len(pairs), len(pairs)), np.float32), np.float32
+    for one in range(len(pairs)):
+        for other in range(len(pairs)):  # in plain float32 and without a branch, so that it is vectorised
+            real, imaginary = cosine[one] + cosine[other], sine[one] + sine[other]
+            length = real * real + imaginary * imaginary
+            twist = (single(4) - length) * single(1 / (1.4 * _TURN) ** 2)
+            across, down, inverse = x[other] - x[one], y[other] - y[one], single(1) / np.sqrt(length + single(1e-6))
+            to_across, to_down = to_x[other] - to_x[one], to_y[other] - to_y[one]
+            miss_x = (across * real - down * imaginary) * inverse - to_across
+            miss_y = (across * imaginary + down * real) * inverse - to_down
+            span = np.sqrt(across * across + down * down)
+            slack = single(_SLACK) + single(1.5 * _STRETCH) * span
+            strain = (miss_x * miss_x + miss_y * miss_y) / (slack * slack)
+            apart = single((span > 0) & (to_across * to_across + to_down * to_down > 0))  # no minutia pairs twice
+            table[one, other] = apart * max(single(0), single(1) - strain) * max(single(0), single(1) - twist)
         table[one, one] = 1
-        for other in range(one):
-            other_start, other_end = first[pairs[other, 0]], second[pairs[other, 1]]
-            other_turn = other_end.direction * other_start.direction.conjugate()
-            twist = squared(turn - other_turn) / (1.4 * _TURN) ** 2
-            if twist > 1 or pairs[one, 0] == pairs[other, 0] or pairs[one, 1] == pairs[other, 1]:
-                continue
-            span, between = other_start.position - start.position, turn + other_turn
-            miss = span * between * (1 / np.sqrt(squared(between))) - (other_end.position - end.position)
-            strain = squared(miss) / (_SLACK + 1.5 * _STRETCH * np.sqrt(squared(span))) ** 2
-            table[one, other] = table[other, one] = max(0, 1 - strain) * (1 - twist)
     return table
 
 
-@jit.helper
+@jit.finite_helper
 def rigid_motion(first: Array, second: Array, pairing: Integers) -> tuple[complex, complex]:
     """The turn, of length 1, and then the shift that best carry the paired minutiae from one print to the other."""
     count, start, end = 0, np.complex64(0), np.complex64(0)
@@ -79,7 +89,7 @@ def rigid_motion(first: Array, second: Array, pairing: Integers) -> tuple[comple
     return complex(turn), complex(end - turn * start)
 
 
-@jit.helper
+@jit.finite_helper
 def warp(first: Array, second: Array, pairing: Integers, turn: complex, shift: complex) -> Complexes:
     """Where the first print's minutiae fall on the second: the rigid motion, plus what nearby pairs have left over."""
     x, y, right, down, total = np.zeros((5, len(first)), np.float32)
@@ -103,7 +113,7 @@ def warp(first: Array, second: Array, pairing: Integers, turn: complex, shift: c
     return moved
 
 
-@jit.helper
+@jit.finite_helper
 def pair_up(first: Array, second: Array, moved: Complexes, turn: complex, pairing: Integers) -> Floats:
     """Rewrite `pairing` with the minutiae that are each other's nearest, and return how closely each fits, 0 to 1."""
     fit, rival = np.zeros(len(first), np.float32), np.zeros(len(second), np.float32)

@@ -20,6 +20,7 @@ _RADIUS = 80.0
 _REACH = 16.0  # a neighbour marks the probes this near, so that a small shift changes few bits
 _SPREAD = np.cos(np.radians(42))  # and likewise the directions this near
 _FLOW_WEIGHT = 1.6
+_LEAST_FLOW = 0.3
 _PRIOR_BITS = 12.0  # a few agreeing bits are luck
 
 _PROBES = (_RADIUS * np.sqrt((np.arange(64) + 0.5) / 64) * np.exp(2.399963j * np.arange(64))).astype(np.complex64)
@@ -51,24 +52,30 @@ def describe(points: Array, field: Array, cylinders: Array) -> None:
                     words[axis] |= near
 
 
-@jit.helper
+@jit.finite_helper
 def likeness(first: Array, second: Array) -> Floats:
     """How alike each cylinder of one print is to each of the other's, from 0 to 1."""
-    table = np.empty((len(first), len(second)), np.float32)
+    table = np.zeros((len(first), len(second)), np.float32)
+    flows, hopeful = np.empty(len(second), np.float32), np.empty(len(second) + 1, np.intp)
     for row in range(len(first)):
+        count = 0
         for column in range(len(second)):
             inside = first[row, _INSIDE] & second[column, _INSIDE]
             turned = 0
             for word in range(_DIRECTIONS, _INSIDE):
                 turned += jit.count_bits((first[row, word] ^ second[column, word]) & inside)
-            probes = jit.count_bits(inside)
-            flow = (probes - _FLOW_WEIGHT * 2 / _ORIENTATIONS * turned) / (probes + 8)
-            if flow < 0.2:  # most pairs end here
-                table[row, column] = 0
-                continue
+            probes = np.float32(jit.count_bits(inside))
+            flows[column] = (probes - np.float32(_FLOW_WEIGHT * 2 / _ORIENTATIONS) * np.float32(turned)) / (
+                probes + np.float32(8)
+            )
+            # Most pairs end here. Listing the others without a branch spares the processor wrong guesses.
+            hopeful[count] = column
+            count += flows[column] > _LEAST_FLOW
+        for column in hopeful[:count]:
+            inside = first[row, _INSIDE] & second[column, _INSIDE]
             shared = marked = 0
             for word in range(_DIRECTIONS):
                 shared += jit.count_bits(first[row, word] & second[column, word] & inside)
                 marked += jit.count_bits((first[row, word] | second[column, word]) & inside)
-            table[row, column] = flow * (0.15 + 0.85 * shared / (marked + _PRIOR_BITS))
+            table[row, column] = flows[column] * (0.15 + 0.85 * shared / (marked + _PRIOR_BITS))
     return table

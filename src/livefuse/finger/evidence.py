@@ -26,7 +26,7 @@ _STRIDE = 3  # cells between the places at which ridges are compared
 _USUAL_MISMATCH = 0.1  # between strangers; assumed where the overlap is tiny or a template has no periods
 
 
-@jit.helper
+@jit.finite_helper
 def weigh_minutiae(
     first: Array, second: Array, pairing: Integers, fit: Floats, likeness: Floats, evidence: Floats
 ) -> None:
@@ -39,7 +39,7 @@ def weigh_minutiae(
     evidence[PAIRED], evidence[ALIKE] = np.sqrt(paired), np.sqrt(alike)
 
 
-@jit.helper
+@jit.finite_helper
 def count_unpaired(points: Array, moved: Complexes, pairing: Integers, other_field: Array) -> float:
     """How many sound minutiae without a partner fall where the other print is clear."""
     count = 0.0
@@ -49,7 +49,7 @@ def count_unpaired(points: Array, moved: Complexes, pairing: Integers, other_fie
     return count
 
 
-@jit.helper
+@jit.finite_helper
 def weigh_ridges(first: Array, second: Array, turn: complex, shift: complex, evidence: Floats) -> None:
     overlap = total = mismatch = own = other = own_squared = other_squared = product = 0.0
     for row in range(1, first.shape[0], _STRIDE):

@@ -33,7 +33,7 @@ def lay_out(template: Template) -> Layout:
     return Layout(points, field)
 
 
-@jit.helper
+@jit.finite_helper
 def ridges_at(field: Array, position: complex) -> Any:
     """The cell under a position. Beyond the field lies its empty border."""
     row = min(max(int(position.imag) // CELL, 0), field.shape[0] - 1)
@@ -41,6 +41,6 @@ def ridges_at(field: Array, position: complex) -> Any:
     return field[row, column]
 
 
-@jit.helper
+@jit.finite_helper
 def squared(vector: complex) -> float:
     return vector.real * vector.real + vector.imag * vector.imag

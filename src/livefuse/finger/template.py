@@ -66,8 +66,8 @@ class Template:
     @property
     def quality(self) -> float:
         """From 0 to 1. It rises with the number of sound minutiae and with the area of clear ridges."""
-        clear_cells = np.count_nonzero(self.cells[..., 2] * CLARITY_STEP > 0.55)
-        return float(np.sqrt(np.tanh(np.square(self.minutiae.quality).sum() / 16) * np.tanh(clear_cells / 700)))
+        clear_cells = np.count_nonzero(self.cells[..., 2] * CLARITY_STEP > 0.4)
+        return float(np.sqrt(np.tanh(np.square(self.minutiae.quality).sum() / 16) * np.tanh(clear_cells / 800)))
 
     def to_bytes(self) -> bytes:
         position, direction, quality = self.minutiae

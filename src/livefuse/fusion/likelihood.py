@@ -39,7 +39,7 @@ def _learn(training: Training, _options: Options) -> Parameters:
 def _fuse(attempts: Attempts, parameters: Parameters, _options: Options) -> Floats:
     """Each term is how much likelier a source's scores are under an attack than from the owner."""
     people = person_keys(attempts.person) if any(name.endswith("/people") for name in parameters) else None
-    judged, fooled, strangers = np.zeros((3, len(attempts)))
+    judged, fooled, strangers = np.ones((3, len(attempts)))
     knows_spoofs = False
     for column, share in enumerate(parameters["spoof share"]):
         quality = None if attempts.quality is None else attempts.quality[:, column]
@@ -52,10 +52,10 @@ def _fuse(attempts: Attempts, parameters: Parameters, _options: Options) -> Floa
                 odds[kind] = np.exp(-log_ratio(Samples(scores[:, column], quality, people), evidence, _heavy_tailed))
         stranger = odds.pop("stranger")
         knows_spoofs |= bool(odds)
-        judged += np.log((1 - share) * stranger + share * next(iter(odds.values()), 1))
-        fooled += np.log((1 - share) * stranger + share)
-        strangers += 0 if knows_spoofs else np.log(stranger)
-    return -np.logaddexp(np.log(1 - FOOLED) + judged, np.log(FOOLED) + fooled) if knows_spoofs else -strangers
+        judged *= (1 - share) * stranger + share * next(iter(odds.values()), 1)
+        fooled *= (1 - share) * stranger + share
+        strangers *= stranger
+    return -np.log(((1 - FOOLED) * judged + FOOLED * fooled if knows_spoofs else strangers).clip(1e-300))
 
 
 def _heavy_tailed(curve: Floats) -> Floats:

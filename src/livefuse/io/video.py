@@ -102,8 +102,9 @@ def _decode(file: IO[bytes], name: str) -> Iterator[Frame]:
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise InputError(f"{name}: holds no video that can be decoded")
             stream = container.streams.video[0]
-            if stream.width * stream.height > MAX_FRAME_PIXELS:
-                raise LimitError(f"{name}: {stream.width}x{stream.height} is larger than the limit of 4096x2304")
+            width, height = stream.codec_context.width, stream.codec_context.height
+            if width * height > MAX_FRAME_PIXELS:
+                raise LimitError(f"{name}: {width}x{height} is larger than the limit of 4096x2304")
             stream.codec_context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
             for number, frame in enumerate(container.decode(stream)):
                 yield Frame(number / FRAME_RATE if frame.time is None else frame.time, partial(_upright, frame))
