@@ -28,9 +28,9 @@ prints = from_captures(
 ).values()
 sources = {f"finger {number}": prints for number in range(4)} | {"face": faces}
 
-print("| Rule | m = 0 | SEER | 92 %: m = 0 | SEER | 85 %: m = 0 | SEER |\n|---" + "|--:" * 6 + "|")
+print("| Rule | m = 0 | SEER | 85 %: m = 0 | SEER |\n|---" + "|--:" * 4 + "|")
 table = {}
-for accuracy in (None, 0.92, 0.85):
+for accuracy in (None, 0.85):
     studies = [
         partial_spoofing(sources, rules=list(RULES), attempts=5000, liveness_accuracy=accuracy, seed=seed)
         for seed in (11, 12, 13)

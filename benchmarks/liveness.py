@@ -1,5 +1,6 @@
 """Every fingerprint liveness method on both real sets; and the default's sensor check, crops and training time."""
 
+import functools
 import resource
 import sys
 import time
@@ -19,10 +20,16 @@ from livefuse.traits import Fingers
 BIOMETRIKA, HISCAN = research("livdet2011-biometrika"), research("livdet2015-hiscan")
 
 
+class ExaminedOnce(Fingers):
+    """Every method starts from the same examination of a print, so keep it."""
+
+    examine = functools.cache(Fingers.examine)
+
+
 def methods(*names):
     print("| Method | Biometrika | swapped | mean | Hi-Scan | ms, Biometrika | ms, Hi-Scan |\n|---" + "|--:" * 6 + "|")
     plans = [
-        (plan_runs(find_sensors([root]), "both"), Fingers(dpi)) for root, dpi in ((BIOMETRIKA, 569), (HISCAN, 1000))
+        (plan_runs(find_sensors([root]), "both"), ExaminedOnce(dpi)) for root, dpi in ((BIOMETRIKA, 569), (HISCAN, 1000))
     ]
     for name in names or FINGER_METHODS:
         given, swapped, hiscan = (

@@ -85,7 +85,7 @@ def test_normalisations_follow_their_formulas():
     high, low = np.linspace(10, 30, 101), np.linspace(0, 10, 101)
     both = np.concatenate([high, low])
     z = (12 - both.mean()) / both.std()
-    for name, expected in (("min-max", [0, (12 - 0.5) / 28.5, 1]), ("z-score", z), ("tanh", (1 + np.tanh(z)) / 2)):
+    for name, expected in (("min-max", [0, (12 - 0.1) / 29.7, 1]), ("z-score", z), ("tanh", (1 + np.tanh(z)) / 2)):
         method = NORMALISATIONS[name]
         assert method.apply(
             np.array([-5, 12, 99] if name == "min-max" else 12), method.learn(high, low)

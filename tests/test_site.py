@@ -30,6 +30,10 @@ def test_every_rule_guards_a_site(site, rule):
     assert site.verify("ada", fingers(100, 1)) or site.policies()[Mix(3, 0)].frr > 0.3
 
 
+def test_one_good_sample_does_not_carry_a_spoof_and_a_stranger(site):
+    assert not site.verify("ada", attack(1) | {"right-middle": touch(101, 1)})
+
+
 def test_liveness_is_never_dropped_in_silence(site, tmp_path):
     with pytest.raises(SiteError, match="needs a liveness detector"):
         Site.create(tmp_path / "bare")
@@ -74,7 +78,7 @@ def test_strangers_who_score_as_the_scale_says_stay_within_the_rate(site, requir
             site.verify("ada", fingers(100, 1, count=len(chosen)))
             policy = site.configuration().known_policy(Mix(3, 0), Mix(len(chosen), 0))
         accepted |= policy.score(Attempts.of(match=match[:, chosen], sources=policy.rule.sources)) >= policy.threshold
-    assert fmr / 30 < accepted.mean() <= fmr
+    assert 0 < accepted.mean() <= fmr
 
 
 def test_replays_are_rejected_however_they_are_encoded(site):

@@ -65,5 +65,5 @@ def _heavy_tailed(curve: Floats) -> Floats:
 
 
 LIKELIHOOD_RATIO = Rule(
-    "The likelihood ratio of all genuine against any mix of strangers and spoofs", _fuse, _learn, "raw"
+    "The likelihood ratio of all genuine against any mix of strangers and spoofs", _fuse, _learn, "raw", even_odds=0
 )

@@ -13,7 +13,7 @@ from livefuse.fusion.logistic import sigmoid
 from livefuse.fusion.pools import Pool
 from livefuse.io.truth import Truth
 
-CAP = 0.05  # the share of each class that min-max lets fall beyond its end of the scale
+CAP = 0.01  # the share of each class that min-max lets fall beyond its end of the scale
 
 
 class Normalisation(NamedTuple):

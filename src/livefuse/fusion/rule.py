@@ -1,5 +1,6 @@
 """What a rule is, and the options that rules share."""
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -64,3 +65,4 @@ class Rule:
     uses_liveness: bool = True
     has_radius: bool = False
     match_overrides_liveness: bool = False
+    even_odds: float = -math.inf  # the score below which the rule itself takes an attack to be likelier

@@ -16,7 +16,7 @@ from livefuse.io.files import PathLike, read_file, write_file
 from livefuse.io.labels import plain_name
 
 MAX_TABLE_BYTES = 2 << 30
-MAX_ROWS = 50_000_000
+MAX_ROWS = 20_000_000
 MAX_COLUMNS = 10_000
 LINE = "#line"
 

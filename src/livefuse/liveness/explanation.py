@@ -23,7 +23,7 @@ def evidence_map(detector: Detector, fingerprint: Fingerprint) -> Floats:
         if detector.summary.method == "auto"
         else _by_windows(detector, fingerprint, own)
     )
-    (x, y), inside, sigma = own.corner, (own.part > 0).astype(np.float32), 1.5 * CELL * own.scale
+    (x, y), inside, sigma = own.corner, (own.part > 0).astype(np.float32), 2.5 * CELL * own.scale
     averaged = smooth(local * inside, sigma) / (smooth(inside, sigma) + 1e-6)
     evidence[y : y + inside.shape[0], x : x + inside.shape[1]] = np.where(inside > 0, averaged, np.nan)
     return evidence

@@ -47,11 +47,7 @@ def roc(pairs: Pairs, axes: Any) -> None:
     axes.set_xticks([0.01, 0.1, 1, 10, 100], ["0.01", "0.1", "1", "10", "100"])
     axes.set(xlabel="Attacks accepted, %", ylabel="Genuine accepted, %")
     axes.legend(
-        **(
-            {"loc": "lower right"}
-            if len(pairs) < 9
-            else {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 7}
-        )
+        **({"loc": "best"} if len(pairs) < 9 else {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 7})
     )
 
 

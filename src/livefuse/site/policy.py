@@ -124,7 +124,7 @@ class Planner:
                     else assumed_strangers(assumed, 2 * _ATTACKS, random)
                 )
                 limits.append(limit(rate, *drawn))
-        threshold = max(limits)
+        threshold = max(*limits, RULES[self.settings.rule].even_odds)
         owners = policy.score(simulate(pools, _ATTACKS, None, random))
         return replace(policy, threshold=threshold, frr=rejected(owners, threshold).value)
 

@@ -50,8 +50,8 @@ async function attempt() {
     slot.show(answer.sources?.[slot.source] ?? (retake && { part: "unusable", reason: retake }));
   }
   const score = answer.score == null ? "" : `Score ${answer.score.toFixed(1)}, threshold ${answer.threshold.toFixed(1)}`;
-  const reason = answer.reason ?? (answer.liveness_checked ? "" : "Liveness was not checked");
-  announce(answer.decision, `${HEADLINES[answer.decision]} ${answer.accepted ? (answer.person ?? "") : ""}`, [score, reason].filter(Boolean).join(". "));
+  const reason = answer.reason ?? (answer.liveness_checked ? "" : "liveness was not checked");
+  announce(answer.decision, `${HEADLINES[answer.decision]} ${answer.accepted ? (answer.person ?? "") : ""}`, [score, reason].filter(Boolean).join(": "));
 }
 
 function fill(list, rows, otherwise) {
