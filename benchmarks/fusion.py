@@ -14,9 +14,8 @@ scores = data() / "scores"
 development, evaluation = (
     read_scores(scores / "asvspoof2019" / f"{split}.csv").attempts() for split in ("dev", "eval")
 )
-print(
-    f"asvspoof2019, trained on dev: EER {Fusion.train(development).evaluate(evaluation)['llr']['eer'].value:.2%} on eval"
-)
+errors = Fusion.train(development).evaluate(evaluation)["llr"]
+print(f"asvspoof2019, trained on dev: EER {errors['eer'].value:.2%} on eval")
 
 prints = from_captures(
     [read_captures(research("livdet2011-biometrika") / split) for split in ("training", "testing")],

@@ -29,7 +29,8 @@ class ExaminedOnce(Fingers):
 def methods(*names):
     print("| Method | Biometrika | swapped | mean | Hi-Scan | ms, Biometrika | ms, Hi-Scan |\n|---" + "|--:" * 6 + "|")
     plans = [
-        (plan_runs(find_sensors([root]), "both"), ExaminedOnce(dpi)) for root, dpi in ((BIOMETRIKA, 569), (HISCAN, 1000))
+        (plan_runs(find_sensors([root]), "both"), ExaminedOnce(dpi))
+        for root, dpi in ((BIOMETRIKA, 569), (HISCAN, 1000))
     ]
     for name in names or FINGER_METHODS:
         given, swapped, hiscan = (
@@ -38,10 +39,8 @@ def methods(*names):
             for own in compare_methods(runs, FeatureCache(), trait, [name])[0][name].values()
         )
         first, second, third = (100 * own.evaluation["ace"].value for own in (given, swapped, hiscan))
-        print(
-            f"| {name} | {first:.2f} | {second:.2f} | {(first + second) / 2:.2f} | {third:.2f} | {given.milliseconds:.1f} | {hiscan.milliseconds:.1f} |",
-            flush=True,
-        )
+        errors = " | ".join(f"{error:.2f}" for error in (first, second, (first + second) / 2, third))
+        print(f"| {name} | {errors} | {given.milliseconds:.1f} | {hiscan.milliseconds:.1f} |", flush=True)
 
 
 def middle(pixels, height, width):
@@ -72,9 +71,7 @@ def sensors():
             f"{dpi} dpi: {np.mean([v.liveness is None for v in foreign]):.1%} of other sensors' prints are unusable;",
             end=" ",
         )
-        print(
-            f"{np.mean(['sensor' in v.reason and 'another' in v.reason for v in own]):.1%} of its own are taken for another's"
-        )
+        print(f"{np.mean(['another sensor' in v.reason for v in own]):.1%} of its own are taken for another's")
 
         skins = {
             live: [Skin.of(examine_fingerprint(c.sample, dpi)) for c in test if c.live == live]
@@ -100,9 +97,8 @@ def training(count="2000"):
     many = (captures * 25)[: int(count)]
     start = time.perf_counter()
     Detector.train([Capture(own.sample, own.live, finger=own.finger) for own in many], dpi=569)
-    print(
-        f"Training on {len(many):,} prints: {time.perf_counter() - start:.0f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
-    )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"Training on {len(many):,} prints: {time.perf_counter() - start:.0f} s, {peak:.1f} GB")
 
 
 for part, *arguments in (

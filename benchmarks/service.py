@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -94,17 +95,16 @@ def latency(site, folder, key):
             lambda: [nbis(probe).compare(own) for probe, own in zip(PROBES.values(), references, strict=True)],
         )
     print(
-        f"4 fingers with liveness: HTTP {over_http:.1f} ms, library {library:.1f} ms (+{over_http / library - 1:.0%}), nbis-py {theirs:.0f} ms ({theirs / over_http:.1f} times)"
+        f"4 fingers with liveness: library {library:.1f} ms, HTTP {over_http:.1f} ms ({over_http / library - 1:+.0%})"
     )
+    print(f"nbis-py on the same prints: {theirs:.0f} ms, {theirs / over_http:.1f} times as long as over HTTP")
 
 
 def throughput(_site, folder, key):
     for cores, workers in (({0}, 1), ({0, 1}, 1), ({0, 1}, 2)):
         with serving(folder, "--workers", str(workers), cores=cores) as (_, port):
             load(port, key, 8, 5)
-            print(
-                f"{len(cores)} cores, {workers} workers: {load(port, key, 8, 10).count(200) / 10:.1f} verifications a second"
-            )
+            print(f"{len(cores)} cores, {workers} workers: {load(port, key, 8, 10).count(200) / 10:.1f} a second")
 
 
 def crowd(site, folder, _key):
@@ -136,9 +136,7 @@ def soak(_site, folder, key):
             memory.append(
                 int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
             )
-    print(
-        f"32 clients for five minutes: { ({status: statuses.count(status) for status in set(statuses)}) }; MB after each minute {memory}"
-    )
+    print(f"32 clients for five minutes: statuses {dict(Counter(statuses))}; MB after each minute {memory}")
 
 
 def kills(site, folder, key):

@@ -37,6 +37,7 @@ def read(tmp_path):
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
         CLEAN.upper(),
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", "\n\n,,,,\n"),

@@ -203,9 +203,8 @@ def _samples(paths: list[Path], trait: str) -> list[Path]:
     from livefuse.io.images import find_images
     from livefuse.io.video import find_samples
 
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
+    if not any(path.exists() for path in paths):  # one among several is reported in its row
+        raise InputError(f"{paths[0]}: no such file or folder")
     return [sample for path in paths for sample in (find_samples(path) if trait == "face" else find_images(path))]
 
 

@@ -5,6 +5,7 @@ import pywt
 
 from livefuse.arrays import Floats, Pixels
 from livefuse.descriptors.codes import check_picture
+from livefuse.errors import check_choice
 
 WAVELETS = ("haar", "db4", "bior2.2")
 _LEVELS = 4
@@ -15,6 +16,7 @@ def wavelet_energy(image: Pixels, wavelet: str = "haar") -> Floats:
 
     The paper's wavelets are "haar", "db4" and "bior2.2"; any that PyWavelets names will do.
     """
+    check_choice("wavelet", wavelet, pywt.wavelist(kind="discrete"))
     smooth, energies = check_picture(image, 1 << _LEVELS).astype(np.float32), []
     for _ in range(_LEVELS):
         smooth, details = split(smooth, wavelet)

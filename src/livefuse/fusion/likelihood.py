@@ -14,7 +14,7 @@ from livefuse.io.truth import Truth
 
 FAILURE = 0.002  # the chance that a genuine sample scores like a stranger's, or like a spoof
 LUCK = 1e-5  # and that one of those scores like a genuine sample
-FOOLED = 0.02  # the chance that all of an attempt's spoofs look live
+FOOLED = 0.005  # the chance that all of an attempt's spoofs look live
 SPOOF_SHARE = 0.5, 0.9  # of a source's attacks: as in training, but never so few that spoofs are neglected
 
 

@@ -1,6 +1,7 @@
 """The words that folders and tables use for what a sample is, as plain names."""
 
 import re
+import unicodedata
 
 LIVE_WORDS = ("live", "alive", "real", "bonafide", "bona_fide", "genuine")
 SPOOF_WORDS = ("spoof", "spoofs", "spoofed", "fake", "fakes", "attack", "attacks")
@@ -13,7 +14,7 @@ _SPELLINGS = {"gelatin": "gelatine", "playdough": "playdoh"}
 
 def plain_name(name: str) -> str:
     """A column name or a label, without regard to letter case, spaces and dashes."""
-    return re.sub(r"[\s_.-]+", "_", name.strip(" \t\r\"'\xa0").casefold())
+    return re.sub(r"[\s_.-]+", "_", unicodedata.normalize("NFKC", name).strip(" \t\r\"'").casefold())
 
 
 def species_name(word: str) -> str:

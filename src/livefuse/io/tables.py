@@ -110,6 +110,7 @@ def parse_table(content: bytes, name: str, is_header: Callable[[Sequence[str]], 
     """As `read_table`, but None where no line is a header."""
     if content.startswith(b"PAR1"):
         return _parse_parquet(content, name)
+    content = content if b"\n" in content else content.replace(b"\r", b"\n")  # as Excel saves "CSV (Macintosh)"
     for index, line in enumerate(first_lines(content, name)):
         separator = max(SEPARATORS, key=line.count)
         names = [plain_name(cell) for cell in split_line(line, separator)]

@@ -17,6 +17,7 @@ from livefuse.liveness.ridge import block_ridge
 from livefuse.ridges.outline import block_crop
 
 DEFAULT_METHOD = "auto"
+_NAMED_OPTIONS = ("mapping", "wavelet")  # the others take numbers
 Setting = Mapping[str, Any]
 
 
@@ -32,9 +33,11 @@ class Method:
 
     def candidates(self, fixed: Setting) -> list[Setting]:
         """The settings to choose from, when the user has fixed some of the options."""
-        for option in fixed:
+        for option, value in fixed.items():
             if option not in self.options:
                 raise InputError(f"this method has no option {option!r}; it has {', '.join(self.options) or 'none'}")
+            if isinstance(value, str) != (option in _NAMED_OPTIONS):
+                raise InputError(f"{value!r} is no value for the option {option}")
         merged = [{**setting, **fixed} for setting in self.settings]
         return [setting for place, setting in enumerate(merged) if setting not in merged[:place]]
 
