@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-EVERY = ["speed", "service", "matching", "fit_matcher", "liveness", "fusion", "site_rates", "faces"]
+EVERY = ["speed", "service", "matching", "fit_matcher", "liveness", "fusion", "site_rates", "faces", "face_and_fingers"]
 
 failed = []
 for name in sys.argv[1:] or EVERY:

@@ -68,9 +68,9 @@ def test_any_two_will_do_at_a_threshold_that_allows_for_the_choice(site):
     assert {site.verify(person, fingers(100, 1, count=1)).outcome for person in ("ada", "one")} == {"retry"}
 
 
-@pytest.mark.parametrize(("require", "fmr"), [(0, 0.01), (0, 0.001), (1, 0.01)])
-def test_strangers_who_score_as_the_scale_says_stay_within_the_rate(site, require, fmr):
-    site.configure(liveness=False, require=require, fmr=fmr)
+@pytest.mark.parametrize(("rule", "require", "fmr"), [("sum", 0, 0.01), ("sum", 0, 0.001), ("llr", 1, 0.01)])
+def test_strangers_who_score_as_the_scale_says_stay_within_the_rate(site, rule, require, fmr):
+    site.configure(liveness=False, rule=rule, require=require, fmr=fmr)
     match, accepted = -10 * np.log10(np.random.default_rng(0).random((200_000, 3))), False
     for chosen in [[0, 1, 2]] + [[0], [1], [2], [0, 1], [0, 2], [1, 2]] * require:
         policy = site.configuration().known_policy(Mix(3, 0), Mix(len(chosen), 0))
@@ -79,6 +79,11 @@ def test_strangers_who_score_as_the_scale_says_stay_within_the_rate(site, requir
             policy = site.configuration().known_policy(Mix(3, 0), Mix(len(chosen), 0))
         accepted |= policy.score(Attempts.of(match=match[:, chosen], sources=policy.rule.sources)) >= policy.threshold
     assert 0 < accepted.mean() <= fmr
+
+
+def test_a_loose_rate_never_lets_in_what_is_likelier_an_attack(site):
+    site.configure(fmr=0.05, iapar=0.2)
+    assert site.verify("ada", fingers(100, 1)).threshold >= 0
 
 
 def test_replays_are_rejected_however_they_are_encoded(site):
@@ -96,7 +101,7 @@ def test_enrolment_refuses_and_then_stores_nothing(site):
         (BLANK, "unusable"),
         (touch(200), "same picture"),
         (touch(200, 1), "same finger"),
-        (touch(201)[20:130, 90:190], "too poor|unusable"),
+        (touch(201)[20:116, 90:186], "too poor"),
     ):
         with pytest.raises(RefusedSampleError, match=message):
             site.enroll("bo", {"left": touch(200), "right": wrong})

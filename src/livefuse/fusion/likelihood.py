@@ -55,7 +55,8 @@ def _fuse(attempts: Attempts, parameters: Parameters, _options: Options) -> Floa
         judged *= (1 - share) * stranger + share * next(iter(odds.values()), 1)
         fooled *= (1 - share) * stranger + share
         strangers *= stranger
-    return -np.log(((1 - FOOLED) * judged + FOOLED * fooled if knows_spoofs else strangers).clip(1e-300))
+    attack = (1 - FOOLED) * judged + FOOLED * fooled if knows_spoofs else strangers
+    return np.asarray(-np.log(attack.clip(1e-300)))
 
 
 def _heavy_tailed(curve: Floats) -> Floats:

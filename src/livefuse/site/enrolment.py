@@ -9,7 +9,7 @@ from livefuse.site.names import MAX_IMPRESSIONS, MAX_SOURCES, trait_of
 from livefuse.site.probes import Probe, shared_pictures
 from livefuse.site.store import Impression
 
-LEAST_QUALITY = 0.25
+LEAST_QUALITY = 0.25  # poorer real prints fail a sixth or more of their genuine comparisons
 _SAME_FINGER = 70.0  # a score that two different fingers reach once in ten million
 _ADVICE = {
     "finger": "Wipe the finger and the sensor, and press the middle of the finger flat",
