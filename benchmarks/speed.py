@@ -97,11 +97,11 @@ def time_descriptors(_):
 def time_matching(_):
     nbis = peers.nbis_extractor()
     for name, paths in fingerprint_sets().items():
-        files = [path.read_bytes() for path in paths[:80:2]]
+        files = [path.read_bytes() for path in paths[:80]]
         ours, theirs = list(map(extract, files)), list(map(nbis, files))
         report(
             "extract",
-            f"40 of {name}",
+            f"80 of {name}",
             lambda files=files: list(map(extract, files)),
             "nbis-py",
             lambda files=files: list(map(nbis, files)),
@@ -110,14 +110,14 @@ def time_matching(_):
         pairs = list(itertools.combinations(theirs, 2))
         report(
             "all pairs",
-            f"780 of {name}",
+            f"3,160 of {name}",
             lambda ours=ours: Gallery(ours).all_pairs(),
             "nbis-py",
             lambda pairs=pairs: [a.compare(b) for a, b in pairs],
             1,
         )
-    for count in (1000, 10_000):
-        report("search", f"{count:,} templates", partial(Gallery(ours * (count // 40)).scores, ours[0]), rounds=1)
+    for count in (800, 8000):
+        report("search", f"{count:,} templates", partial(Gallery(ours * (count // 80)).scores, ours[0]), rounds=1)
 
 
 def made_up(count):

@@ -6,8 +6,8 @@ from livefuse import jit
 from livefuse.arrays import Array, Floats, Integers, Pixels
 from livefuse.errors import InputError
 
-_LANES = 16
-_GROUP = 4  # filters at a time: with 16 lanes their sums fill half of AVX2's registers
+_LANES = 2 * jit.REGISTER
+_GROUP = 4  # filters at a time: their sums then fill eight registers, enough to keep the multipliers busy
 
 
 def check_picture(image: Array, least: int = 1) -> Pixels:

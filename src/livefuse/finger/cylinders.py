@@ -55,27 +55,22 @@ def describe(points: Array, field: Array, cylinders: Array) -> None:
 @jit.finite_helper
 def likeness(first: Array, second: Array) -> Floats:
     """How alike each cylinder of one print is to each of the other's, from 0 to 1."""
-    table = np.zeros((len(first), len(second)), np.float32)
-    flows, hopeful = np.empty(len(second), np.float32), np.empty(len(second) + 1, np.intp)
+    table, words = np.empty((len(first), len(second)), np.float32), np.empty((WORDS, len(second)), np.uint64)
+    for column in range(len(second)):  # transposed, so that the loop over columns below is vectorised
+        for word in range(WORDS):
+            words[word, column] = second[column, word]
+    single = np.float32
     for row in range(len(first)):
-        count = 0
         for column in range(len(second)):
-            inside = first[row, _INSIDE] & second[column, _INSIDE]
-            turned = 0
+            inside = first[row, _INSIDE] & words[_INSIDE, column]
+            turned = shared = marked = 0
             for word in range(_DIRECTIONS, _INSIDE):
-                turned += jit.count_bits((first[row, word] ^ second[column, word]) & inside)
-            probes = np.float32(jit.count_bits(inside))
-            flows[column] = (probes - np.float32(_FLOW_WEIGHT * 2 / _ORIENTATIONS) * np.float32(turned)) / (
-                probes + np.float32(8)
-            )
-            # Most pairs end here. Listing the others without a branch spares the processor wrong guesses.
-            hopeful[count] = column
-            count += flows[column] > _LEAST_FLOW
-        for column in hopeful[:count]:
-            inside = first[row, _INSIDE] & second[column, _INSIDE]
-            shared = marked = 0
+                turned += jit.count_bits((first[row, word] ^ words[word, column]) & inside)
             for word in range(_DIRECTIONS):
-                shared += jit.count_bits(first[row, word] & second[column, word] & inside)
-                marked += jit.count_bits((first[row, word] | second[column, word]) & inside)
-            table[row, column] = flows[column] * (0.15 + 0.85 * shared / (marked + _PRIOR_BITS))
+                shared += jit.count_bits(first[row, word] & words[word, column] & inside)
+                marked += jit.count_bits((first[row, word] | words[word, column]) & inside)
+            probes = single(jit.count_bits(inside))
+            flow = (probes - single(_FLOW_WEIGHT * 2 / _ORIENTATIONS) * single(turned)) / (probes + single(8))
+            neighbours = single(0.15) + single(0.85) * single(shared) / (single(marked) + single(_PRIOR_BITS))
+            table[row, column] = flow * neighbours * single(flow > _LEAST_FLOW)
     return table

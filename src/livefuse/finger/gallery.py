@@ -75,7 +75,8 @@ def _pack(templates: Sequence[Template]) -> Pack:
     for index, (own_points, field) in enumerate(layouts):
         end = begin + len(own_points)
         describe(own_points, field, cylinders[begin:end])
-        key = hashlib.blake2b(own_points.tobytes(), digest_size=7).digest()
+        # The hash only breaks ties, since another processor's rounding changes it.
+        key = bytes([len(own_points)]) + hashlib.blake2b(own_points.tobytes(), digest_size=6).digest()
         bounds[index] = begin, end, corner, *field.shape, int.from_bytes(key)
         begin, corner = end, corner + field.size
     return points, cylinders, fields, bounds

@@ -55,16 +55,26 @@ def _cancelled(distance: Floats) -> Flags:
     return np.asarray((nearest[nearest] == np.arange(len(nearest))) & (distance.min(1) < _CANCELLING))
 
 
+@jit.helper
+def _changes_sign(plane: Floats, y: int, x: int) -> bool:
+    """Within the square of four pixels whose first is at x, y."""
+    first = plane[y, x] > 0
+    return bool(
+        (first != (plane[y, x + 1] > 0)) | (first != (plane[y + 1, x] > 0)) | (first != (plane[y + 1, x + 1] > 0))
+    )
+
+
 @jit.kernel
 def _find_spirals(even: Floats, odd: Floats, angle: Floats, inside: Flags, spirals: Floats) -> int:
     """Write x, y and the sense of each spiral into `spirals`, and return their number."""
-    count = 0
+    count, hopeful = 0, np.empty(even.shape[1] - 1, np.bool_)
     for y in range(even.shape[0] - 1):
-        for x in range(even.shape[1] - 1):
-            if not inside[y // CELL, x // CELL]:
-                continue
-            on_ridge = (even[y, x] > 0) + (even[y, x + 1] > 0) + (even[y + 1, x] > 0) + (even[y + 1, x + 1] > 0)
-            if on_ridge == 0 or on_ridge == 4:
+        # Both parts are 0 at a spiral. Only between two cells, whose filters may be opposite, can the odd one hide it.
+        for x in range(len(hopeful)):
+            between = (x % CELL == CELL - 1) | (y % CELL == CELL - 1)
+            hopeful[x] = _changes_sign(even, y, x) & (between | _changes_sign(odd, y, x))
+        for x in range(len(hopeful)):
+            if not (hopeful[x] and inside[y // CELL, x // CELL]):
                 continue
             # The phase winds once for each time that it crosses the upper half of the imaginary axis.
             own_angle = angle[y // CELL, x // CELL]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from livefuse.arrays import Complexes, Floats
-from livefuse.ridges.cells import cell_means, smooth
+from livefuse.ridges.cells import cell_products, smooth
 
 
 def ridge_flow(signal: Floats) -> tuple[Complexes, Floats]:
@@ -17,8 +17,7 @@ def ridge_flow(signal: Floats) -> tuple[Complexes, Floats]:
         cv2.Scharr(signal, cv2.CV_32F, 1, 0, scale=1 / 32),
         cv2.Scharr(signal, cv2.CV_32F, 0, 1, scale=1 / 32),
     )
-    xy = cell_means(across * down)
-    xx, yy = cell_means(np.square(across, out=across)), cell_means(np.square(down, out=down))
+    xx, xy, yy = cell_products(across, across), cell_products(across, down), cell_products(down, down)
     return ((yy - xx) - 2j * xy).astype(np.complex64), xx + yy
 
 

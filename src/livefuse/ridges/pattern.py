@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from livefuse.arrays import Flags, Floats, Pixels
-from livefuse.ridges.cells import cell_means, smooth
+from livefuse.ridges.cells import cell_means, cell_products, smooth
 from livefuse.ridges.contrast import ridge_signal, standard_scale, without_margins
 from livefuse.ridges.frequency import ridge_period, usual_period
 from livefuse.ridges.orientation import coherence, orientation, ridge_flow
@@ -50,7 +50,7 @@ def ridge_pattern(pixels: Pixels, dpi: float) -> RidgePattern:
     power = cell_means(squared_height)
     clarity = np.sqrt(smooth(power / 2, 1.0) * coherence(flow, energy, 1.0))
     outline = finger_outline(touched & (clarity > _LEAST_CLARITY))
-    steadiness = _mean(power, outline) ** 2 / (_mean(cell_means(np.square(squared_height)), outline) + 1e-9)
+    steadiness = _mean(power, outline) ** 2 / (_mean(cell_products(squared_height, squared_height), outline) + 1e-9)
     return RidgePattern(origin, outline, angle, period, clarity, waves, _mean(clarity, touched), steadiness, usual)
 
 

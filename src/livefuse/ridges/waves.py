@@ -16,6 +16,8 @@ from livefuse.ridges.cells import CELL
 PERIODS = np.geomspace(5, 15, 13)  # from a child's ridges to a large thumb's
 _ANGLES = 48
 _RADIUS = 8
+_SPAN = CELL + 2 * _RADIUS
+_LANES = 4 * jit.REGISTER
 _ALONG = 3.7  # the envelope's sigma along the ridge, in pixels: bridges pores and creases
 
 # One half of a disc: the even filter is symmetric and the odd one antisymmetric, so each tap serves two pixels.
@@ -45,7 +47,7 @@ def ridge_waves(signal: Floats, angle: Floats, period: Floats, mask: Flags, *, b
     padded = np.pad(signal.astype(np.float32, copy=False), _RADIUS)
     even, odd = np.zeros((2, *signal.shape), np.float32)
     choice = np.where(mask, scale * _ANGLES + turn, -1)
-    _filter_cells(padded, _DOWN * padded.shape[1] + _RIGHT, _filters(breadth), choice, even, odd)
+    _filter_cells(padded, (_RIGHT * _SPAN + _DOWN) * CELL, _filters(breadth), choice, even, odd)
     return Waves(even, odd, (turn * (np.pi / _ANGLES)).astype(np.float32))
 
 
@@ -66,24 +68,27 @@ def _filters(breadth: float) -> Floats:
 
 @jit.kernel
 def _filter_cells(padded: Floats, taps: Integers, filters: Floats, choice: Integers, even: Floats, odd: Floats) -> None:
-    stride, width = padded.shape[1], even.shape[1]
-    for row in range(0, even.shape[0], 2):  # two rows at once give the processor four independent sums
-        for column in range(0, width, CELL):
-            chosen = choice[row // CELL, column // CELL]
+    # A cell's surroundings are copied into a strip for each sideways shift. A tap then reads whole rows in one piece.
+    strips, sums = np.empty((2 * _RADIUS + 1, _SPAN, CELL), np.float32), np.empty((2, CELL * CELL), np.float32)
+    for top in range(0, even.shape[0], CELL):
+        for left in range(0, even.shape[1], CELL):
+            chosen = choice[top // CELL, left // CELL]
             if chosen < 0:
                 continue
-            centre = (row + _RADIUS) * stride + column + _RADIUS
-            upper_even = upper_odd = lower_even = lower_odd = jit.zeros(CELL)
-            for tap in range(len(taps)):
-                ahead, behind = centre + taps[tap], centre - taps[tap]
-                cosine, sine = filters[chosen, tap, 0], filters[chosen, tap, 1]
-                one, other = jit.load(padded, ahead, CELL), jit.load(padded, behind, CELL)
-                upper_even = jit.multiply_add(upper_even, jit.add(one, other), cosine)
-                upper_odd = jit.multiply_add(upper_odd, jit.subtract(one, other), sine)
-                one, other = jit.load(padded, ahead + stride, CELL), jit.load(padded, behind + stride, CELL)
-                lower_even = jit.multiply_add(lower_even, jit.add(one, other), cosine)
-                lower_odd = jit.multiply_add(lower_odd, jit.subtract(one, other), sine)
-            jit.store(even, row * width + column, upper_even)
-            jit.store(odd, row * width + column, upper_odd)
-            jit.store(even, (row + 1) * width + column, lower_even)
-            jit.store(odd, (row + 1) * width + column, lower_odd)
+            for row in range(_SPAN):
+                for shift in range(2 * _RADIUS + 1):
+                    piece = jit.load(padded, (top + row) * padded.shape[1] + left + shift, CELL)
+                    jit.store(strips, (shift * _SPAN + row) * CELL, piece)
+            for start in range(0, CELL * CELL, _LANES):
+                centre = (_RADIUS * _SPAN + _RADIUS) * CELL + start
+                even_sum = odd_sum = jit.zeros(_LANES)
+                for tap in range(len(taps)):
+                    ahead = jit.load(strips, centre + taps[tap], _LANES)
+                    behind = jit.load(strips, centre - taps[tap], _LANES)
+                    even_sum = jit.multiply_add(even_sum, jit.add(ahead, behind), filters[chosen, tap, 0])
+                    odd_sum = jit.multiply_add(odd_sum, jit.subtract(ahead, behind), filters[chosen, tap, 1])
+                jit.store(sums, start, even_sum)
+                jit.store(sums, CELL * CELL + start, odd_sum)
+            for row in range(CELL):
+                jit.store(even, (top + row) * even.shape[1] + left, jit.load(sums, row * CELL, CELL))
+                jit.store(odd, (top + row) * even.shape[1] + left, jit.load(sums, (CELL + row) * CELL, CELL))
