@@ -59,4 +59,4 @@ def _strongest_wave(spectrum: Floats) -> tuple[float, float]:
     for y in range(row - 1, row + 2):
         for x in range(column - 1, column + 2):
             cycles += energy[y, x] * _CYCLES[y, x]
-    return _PATCH * strength / cycles, (strength / total) ** 2 * strength**0.5
+    return float(_PATCH * strength / cycles), float((strength / total) ** 2 * strength**0.5)
