@@ -10,7 +10,6 @@ from livefuse.liveness.skin import Skin
 
 _TILE = 8
 _COSINES = cv2.dct(np.eye(_TILE, dtype=np.float32), flags=cv2.DCT_ROWS)
-_BASIS = np.kron(_COSINES, _COSINES)
 _JITTER = 0.05  # added to every feature's spread, so that one which never varied in training may vary a little
 # Times the distance within which 95 % of the sensor's own pictures lie. On seven of nine real sensors, its other
 # people's prints stayed below 1.6, and other sensors' prints lay above 2.2.
@@ -26,8 +25,10 @@ def signature(skin: Skin) -> Floats:
     saturated = 3 * np.cbrt([shares[0], shares[255], shares[250:255].sum()])
     rows, columns = (side // _TILE for side in skin.pixels.shape)
     grid = skin.pixels[: rows * _TILE, : columns * _TILE].reshape(rows, _TILE, columns, _TILE).swapaxes(1, 2)
-    tiles = grid[inside[_TILE // 2 :: _TILE, _TILE // 2 :: _TILE][:rows, :columns]].reshape(-1, _TILE**2)
-    energy = np.log(np.square(tiles.astype(np.float32) @ _BASIS) + np.float32(0.3)).sum(0) / max(len(tiles), 1)
+    tiles = grid[inside[_TILE // 2 :: _TILE, _TILE // 2 :: _TILE][:rows, :columns]]
+    # Tile by tile: one large product would wake BLAS's threads, which then spin on the cores that other prints need.
+    spectra = _COSINES.T @ tiles.astype(np.float32) @ _COSINES
+    energy = np.log(np.square(spectra) + np.float32(0.3)).sum(0) / max(len(tiles), 1)
     return np.concatenate([quantiles, [ragged], saturated, energy.reshape(4, 2, 4, 2).mean((1, 3)).ravel()])
 
 
