@@ -103,8 +103,8 @@ def latency(site, folder, key):
 def throughput(_site, folder, key):
     for cores, workers in (({0}, 1), ({0, 1}, 1), ({0, 1}, 2)):
         with serving(folder, "--workers", str(workers), cores=cores) as (_, port):
-            load(port, key, 8, 5)
-            print(f"{len(cores)} cores, {workers} workers: {load(port, key, 8, 10).count(200) / 10:.1f} a second")
+            load(port, key, 16, 5)
+            print(f"{len(cores)} cores, {workers} workers: {load(port, key, 16, 10).count(200) / 10:.1f} a second")
 
 
 def crowd(site, folder, _key):
