@@ -141,7 +141,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 def parse_rows(content: bytes, name: str, names: Sequence[str], separator: str, *, skip: int = 0) -> Table:
     """The rows after the first `skip` lines, under `names`."""
-    if len(names) > MAX_COLUMNS or content.count(b"\n") > MAX_ROWS:
+    if len(names) > MAX_COLUMNS or content.count(b"\n") - skip > MAX_ROWS:
         raise LimitError(f"{name}: larger than the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
     # A column beyond the header catches rows with too many cells, which would otherwise shift in silence.
     schema = dict.fromkeys([*_distinct(names, name), "#beyond"], pl.String)
