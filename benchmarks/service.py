@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -25,10 +26,28 @@ from livefuse.site import schema
 from livefuse.site.api_keys import create_key
 
 ROOT = research("livdet2011-biometrika")
-ENROLLED, PROBES = (
-    {f"f{finger}": (ROOT / f"testing/Live/{finger}_{touch}.png").read_bytes() for finger in (1, 3, 4, 5)}
-    for touch in (1, 2)
-)
+
+
+def prints(fingers, touch):
+    return {f"f{finger}": (ROOT / f"testing/Live/{finger}_{touch}.png").read_bytes() for finger in fingers}
+
+
+ENROLLED, PROBES = (prints((1, 3, 4, 5), touch) for touch in (1, 2))
+
+
+def add_copies(site, numbers):
+    """More people, each with a copy of one template."""
+    with site.storage.changing() as store:
+        impression = store.impressions("ada")["f3"][0]
+        for start in range(0, len(numbers), 100):
+            names = [f"{number:06}" for number in numbers[start : start + 100]]
+            store.connection.execute(schema.people.insert(), [{"name": name, "enrolled": 0} for name in names])
+            rows = [
+                {"person": name, "source": "f1", "number": 0, "sealed": store._sealed(name, "f1", impression)}
+                for name in names
+            ]
+            store.connection.execute(schema.templates.insert(), rows)
+        store.change(people_version=store.state.people_version + 1)
 
 
 @contextmanager
@@ -100,6 +119,34 @@ def latency(site, folder, key):
     print(f"nbis-py on the same prints: {theirs:.0f} ms, {theirs / over_http:.1f} times as long as over HTTP")
 
 
+def calls(site, folder, key):
+    """Each call that takes samples, at the usual size and at ten times it."""
+    names = (f"person-{number}" for number in itertools.count())
+    print("| Call | Size | Library, ms | HTTP, ms | Server's peak MB |\n|---|---|--:|--:|--:|")
+    with serving(folder) as (process, port):
+
+        def report(name, size, samples, path, library):
+            call = caller(port, key, samples)
+            assert call(path())[0] in (200, 201)
+            own, over_http = medians(lambda: library(samples), lambda: call(path()), rounds=15)
+            peak = int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]) >> 10
+            print(f"| {name} | {size} | {own:.1f} | {over_http:.1f} | {peak} |", flush=True)
+
+        def enroll(samples):
+            return site.enroll(next(names), samples, attended=True)
+
+        detector = site.configuration().detector("finger")
+        for count in (1, 10):
+            enrolled, probes = (prints(range(11, 11 + count), touch) for touch in (1, 2))
+            person, size = enroll(enrolled).person, f"{count} finger{'s' * (count > 1)}"
+            report("enroll", size, enrolled, lambda: f"/people/{next(names)}/enroll?attended=true", enroll)
+            report("verify", size, probes, f"/people/{person}/verify".format, partial(site.verify, person))
+            report("liveness", size, probes, "/liveness".format, lambda own: detector.score_all(own.values()))
+        for start, stop in ((0, 1000), (1000, 9900)):
+            add_copies(site, range(start, stop))
+            report("identify", f"{stop:,} people", {"f1": PROBES["f1"]}, "/identify".format, site.identify)
+
+
 def throughput(_site, folder, key):
     for cores, workers in (({0}, 1), ({0, 1}, 1), ({0, 1}, 2)):
         with serving(folder, "--workers", str(workers), cores=cores) as (_, port):
@@ -111,16 +158,7 @@ def crowd(site, folder, _key):
     def filled(name, count):
         site.backup(folder.with_name(name))
         copy = Site(folder.with_name(name))
-        with copy.storage.changing() as store:
-            impression = store.impressions("ada")["f1"][0]
-            for start in range(0, count, 100):
-                names = [f"{number:06}" for number in range(start, start + 100)]
-                store.connection.execute(schema.people.insert(), [{"name": name, "enrolled": 0} for name in names])
-                rows = [
-                    {"person": name, "source": "f1", "number": 0, "sealed": store._sealed(name, "f1", impression)}
-                    for name in names
-                ]
-                store.connection.execute(schema.templates.insert(), rows)
+        add_copies(copy, range(count))
         return copy
 
     with filled("small", 100) as small, filled("large", 100_000) as large:
@@ -154,10 +192,11 @@ def kills(site, folder, key):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        place = Path(scratch, "site")
-        with Site.create(place, finger_detector=Detector.train(ROOT / "training", dpi=569)) as made:
+    trained = Detector.train(ROOT / "training", dpi=569)
+    for part in sys.argv[1:] or ["latency", "calls", "throughput", "crowd", "soak", "kills"]:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Site.create(place := Path(scratch, "site"), finger_detector=trained) as made,
+        ):
             made.enroll("ada", ENROLLED, attended=True)
-            secret = create_key(made, "bench", "admin")
-            for part in sys.argv[1:] or ["latency", "throughput", "crowd", "soak", "kills"]:
-                globals()[part](made, place, secret)
+            globals()[part](made, place, create_key(made, "bench", "admin"))

@@ -1,7 +1,9 @@
 """Each feature beside its peer, on one thread, at the usual size and at ten times it, with peak memory."""
 
 import itertools
+import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,8 +30,17 @@ import cv2, numba, sqlalchemy
 def kernel(x): return x + 1
 kernel(1)
 """
-
-
+MATCH_WITH_NBIS = """
+import itertools, pathlib, sys, nbis
+settings = dict(min_quality=0.0, get_center=False, check_fingerprint=False, compute_nfiq2=False, ppi=None)
+extractor = nbis.new_nbis_extractor(nbis.NbisExtractorSettings(**settings))
+templates = [extractor.extract_minutiae(path.read_bytes()) for path in pathlib.Path(sys.argv[1]).iterdir()]
+print([first.compare(second) for first, second in itertools.combinations(templates, 2)])
+"""
+EER_WITH_BOB = """
+import sys, bob.measure.load
+print(bob.measure.eer(*bob.measure.load.split(sys.argv[1])))
+"""
 LAUNCHER = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
@@ -149,6 +160,12 @@ def time_scores(folder):
             partial(peers.eer, genuine, impostor),
             2,
         )
+    for count in (100_000, 1_000_000):
+        labels = np.arange(count) % 2 * 2 - 1
+        scores = np.column_stack([labels, np.random.default_rng(0).normal(1.5 * labels)])
+        np.savetxt(table := folder / "scores.txt", scores, ["%d", "%.6f"])
+        peer = command(sys.executable, "-c", EER_WITH_BOB, table)
+        report_command("metrics", f"{count:,} scores", [table], "bob.measure's EER alone", peer, 2)
     for count in (20_000, 200_000):
         attempts, (row, column) = made_up(count), np.indices((count, 5)).reshape(2, -1)
         truth = pl.Series(["genuine", "impostor", "spoof"]).gather(attempts.truth.ravel())
@@ -160,7 +177,6 @@ def time_scores(folder):
             "truth": truth,
         }
         pl.DataFrame(columns).write_csv(table := folder / "scores.csv")
-        report_command("metrics", f"{5 * count:,} rows", [table], rounds=1)
         report_command("fusion train", f"{5 * count:,} rows", [table, "-o", folder / "rule"], rounds=1)
         report_command("fusion apply", f"{5 * count:,} rows", [folder / "rule", table, "--format", "csv"], rounds=1)
 
@@ -187,7 +203,12 @@ def time_commands(folder):
     )
     for count in (80, 800):
         report_command("liveness score", f"{count} prints", [folder / "detector", *paths * (count // 80)], rounds=1)
-    report_command("match", "3,160 pairs", [paths[0].parent, "--format", "csv"], rounds=1)
+    for count in (26, 80):
+        (chosen := folder / f"{count} prints").mkdir()
+        for path in paths[:count]:
+            shutil.copy(path, chosen)
+        peer = command(sys.executable, "-c", MATCH_WITH_NBIS, chosen)
+        report_command("match", f"{math.comb(count, 2):,} pairs", [chosen, "--format", "csv"], "nbis-py", peer, 1)
 
 
 def time_video(folder):
