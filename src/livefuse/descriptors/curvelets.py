@@ -43,12 +43,19 @@ def _windows(height: int, width: int) -> list[tuple[Integers, Floats]]:
     """For each band, the smallest rectangle of the spectrum that holds its window, and the window there."""
     from scipy.fft import next_fast_len
 
-    down, across = np.fft.fftshift(np.fft.fftfreq(height))[:, None], np.fft.fftshift(np.fft.fftfreq(width))
+    down, across = np.ix_(*(np.fft.fftshift(np.fft.fftfreq(side)).astype(np.float32) for side in (height, width)))
     coarse, below_fine = (
         _fading(np.abs(down) / edge - 1) * _fading(np.abs(across) / edge - 1) for edge in (1 / 12, 1 / 6)
     )
     middle, turn = np.sqrt(below_fine**2 - coarse**2), np.arctan2(down, across) * WEDGES / (2 * np.pi)
-    wedges = [middle * _fading(np.abs((turn - wedge + WEDGES / 2) % WEDGES - WEDGES / 2)) for wedge in range(WEDGES)]
+    # A frequency is shared by the two wedges around it, so two fadings serve all sixteen.
+    past = turn - np.floor(turn)
+    earlier, falling, rising = (
+        np.floor(turn).astype(np.int8) % WEDGES,
+        middle * _fading(past),
+        middle * _fading(1 - past),
+    )
+    wedges = (falling * (earlier == wedge) + rising * (earlier == (wedge - 1) % WEDGES) for wedge in range(WEDGES))
     places = np.fft.fftshift(np.arange(height * width).reshape(height, width))
     windows: list[tuple[Integers, Floats]] = []
     for window in (coarse, *wedges, np.sqrt(1 - below_fine**2)):

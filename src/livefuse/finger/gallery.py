@@ -1,6 +1,7 @@
 """Templates packed for comparing many at a time."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from livefuse.arrays import Floats, Integers
 from livefuse.finger.comparison import Pack, compare_all
 from livefuse.finger.cylinders import WORDS, describe
 from livefuse.finger.evidence import SUPPORT, WEIGHTS
-from livefuse.finger.layout import POINT, RIDGES, lay_out
+from livefuse.finger.layout import POINT, RIDGES, field_shape, lay_out
 from livefuse.finger.minutiae import MAX_MINUTIAE
 from livefuse.finger.scale import score_from_odds
 from livefuse.finger.template import Template
@@ -67,13 +68,13 @@ def _score(evidence: Floats) -> Floats:
 
 
 def _pack(templates: Sequence[Template]) -> Pack:
-    layouts = [lay_out(template) for template in templates]
-    points = np.concatenate([np.empty(0, POINT), *(layout.points for layout in layouts)])
-    fields = np.concatenate([np.empty(0, RIDGES), *(layout.field.ravel() for layout in layouts)])
-    cylinders, bounds = np.zeros((len(points), WORDS), np.uint64), np.empty((len(layouts), 6), np.int64)
+    points = np.empty(sum(len(template.minutiae.position) for template in templates), POINT)
+    fields = np.empty(sum(math.prod(field_shape(template)) for template in templates), RIDGES)
+    cylinders, bounds = np.zeros((len(points), WORDS), np.uint64), np.empty((len(templates), 6), np.int64)
     begin = corner = 0
-    for index, (own_points, field) in enumerate(layouts):
+    for index, (own_points, field) in enumerate(map(lay_out, templates)):  # one at a time, to hold only one copy
         end = begin + len(own_points)
+        points[begin:end], fields[corner : corner + field.size] = own_points, field.ravel()
         describe(own_points, field, cylinders[begin:end])
         # The hash only breaks ties, since another processor's rounding changes it.
         key = bytes([len(own_points)]) + hashlib.blake2b(own_points.tobytes(), digest_size=6).digest()

@@ -22,12 +22,16 @@ class Layout(NamedTuple):
     field: Array  # has a border of empty cells
 
 
+def field_shape(template: Template) -> tuple[int, int]:
+    return template.cells.shape[0] + 2, template.cells.shape[1] + 2
+
+
 def lay_out(template: Template) -> Layout:
     points = np.zeros(len(template.minutiae.position), POINT)
     points["position"], points["direction"], points["quality"] = template.minutiae
     points["position"] -= template.origin - CELL * (1 + 1j)
     angle, period, clarity = np.moveaxis(template.cells, 2, 0)
-    field = np.zeros((angle.shape[0] + 2, angle.shape[1] + 2), RIDGES)
+    field = np.zeros(field_shape(template), RIDGES)
     inner = field[1:-1, 1:-1]
     inner["flow"], inner["period"], inner["weight"] = _FLOW[angle], PERIOD_STEP * period, _WEIGHT[clarity]
     return Layout(points, field)
