@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import logging
 import os
 import sys
@@ -65,6 +66,7 @@ def _options(
 
 def main() -> None:
     """Exit with 0 when done or accepted, 1 when not accepted, and 2 on any error."""
+    gc.set_threshold(10_000)  # imports make many objects and little garbage, and are most of a short command
     try:
         app(prog_name="livefuse")
     except BrokenPipeError:
@@ -75,3 +77,5 @@ def main() -> None:
             traceback.print_exc()
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the last collection, as the process ends

@@ -66,8 +66,9 @@ class ScoreTable:
 
     def by_source(self) -> Iterator[tuple[Attempts, pl.DataFrame]]:
         """Each source's rows, every row as an attempt of its own."""
-        for (source,), frame in self.rows.frame.partition_by("source", as_dict=True).items():
-            yield self._single(frame, str(source)), frame
+        whole = self.rows.frame
+        for frame in whole.partition_by("source") if len(self.sources) > 1 else [whole]:
+            yield self._single(frame, frame["source"][0]), frame
 
     def trials_by_source(self, kind: str) -> dict[str, Trials]:
         return {attempts.sources[0]: _trials(attempts, kind) for attempts, _ in self.by_source()}
