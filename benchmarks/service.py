@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+import cv2
 import httpx
 import numpy as np
 import peers
@@ -81,7 +82,7 @@ def caller(port, key, samples):
     return call
 
 
-def medians(*functions, rounds=60):
+def medians(*functions, rounds=150):
     times = []
     for function in itertools.islice(itertools.cycle(functions), rounds * len(functions)):
         start = time.perf_counter()
@@ -192,6 +193,7 @@ def kills(site, folder, key):
 
 
 if __name__ == "__main__":
+    cv2.setNumThreads(1)  # as in the server
     trained = Detector.train(ROOT / "training", dpi=569)
     for part in sys.argv[1:] or ["latency", "calls", "throughput", "crowd", "soak", "kills"]:
         with (

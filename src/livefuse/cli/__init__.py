@@ -66,6 +66,7 @@ def _options(
 
 def main() -> None:
     """Exit with 0 when done or accepted, 1 when not accepted, and 2 on any error."""
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # its threads would only compete with ours
     gc.set_threshold(10_000)  # imports make many objects and little garbage, and are most of a short command
     try:
         app(prog_name="livefuse")

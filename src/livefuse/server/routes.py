@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse
 from livefuse.errors import SiteError
 from livefuse.io.images import find_images
 from livefuse.io.video import read_frames
+from livefuse.parallel import parallel_map
 from livefuse.server import monitoring
 from livefuse.server.answers import Answer, Liveness, PersonRow, Problem, bare_answer, full_answer
 from livefuse.server.service import Admin, Caller, Door, IdempotencyKey, Monitor
@@ -75,9 +76,11 @@ async def liveness(caller: Admin) -> Any:
             raise SiteError("this site does not check liveness")
         return vars(detector.score(sample))
 
-    return await caller.with_samples(
-        lambda samples: {source: judge(source, own) for source, own in by_source(samples).items()}
-    )
+    def work(samples: Mapping[str, bytes]) -> dict[str, Any]:
+        named = by_source(samples)
+        return dict(zip(named, parallel_map(lambda source: judge(source, named[source]), named), strict=True))
+
+    return await caller.with_samples(work)
 
 
 @router.get("/people", response_model=list[PersonRow])
