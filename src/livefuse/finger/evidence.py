@@ -12,13 +12,13 @@ from livefuse.ridges.cells import CELL
 
 # The log-odds that each kind of evidence adds, by logistic regression. `benchmarks/fit_matcher.py` prints them.
 WEIGHTS = {
-    "support": 2.1,  # likeness of the candidates that agree on this alignment
-    "paired": 2.0,  # minutiae that coincide
-    "paired and alike": 5.1,  # the same, weighted by the likeness of their surroundings
-    "unpaired": -4.0,
+    "support": 1.8,  # likeness of the candidates that agree on this alignment
+    "paired": 2.2,  # minutiae that coincide
+    "paired and alike": 5.0,  # the same, weighted by the likeness of their surroundings
+    "unpaired": -4.1,
     "overlap": 1.0,
-    "period mismatch": -18.3,
-    "period correlation": 2.5,  # ridges widen and narrow in the same places
+    "period mismatch": -18.0,
+    "period correlation": 2.2,  # ridges widen and narrow in the same places
 }
 SUPPORT, PAIRED, ALIKE, UNPAIRED, OVERLAP, MISMATCH, CORRELATION = range(len(WEIGHTS))
 

@@ -8,12 +8,12 @@ from livefuse.metrics.rates import check_rate
 DEFAULT_FMR = 0.001
 
 # The weighted evidence that strangers reach at rates of 1, 0.5, 0.1, 0.01 and 0.001. Beyond, it is linear.
-_ODDS = (-9.0, 1.2, 4.5, 7.2, 9.4)
+_ODDS = (-8.9, 1.0, 4.3, 7.0, 9.1)
 _SCORES = (0.0, 3.0, 10.0, 20.0, 30.0)
 
 # The scores of the same finger, at these shares of all such pairs.
 _GENUINE_SHARES = (0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.95, 1)
-_GENUINE_SCORES = (2, 6, 9, 19, 31, 44, 58, 84, 110, 137, 173, 249)
+_GENUINE_SCORES = (2, 6, 9, 18, 32, 46, 59, 85, 113, 140, 178, 257)
 
 
 def score_from_odds(odds: Floats) -> Floats:
