@@ -146,6 +146,9 @@ def calls(site, folder, key):
         for start, stop in ((0, 1000), (1000, 9900)):
             add_copies(site, range(start, stop))
             report("identify", f"{stop:,} people", {"f1": PROBES["f1"]}, "/identify".format, site.identify)
+    first = {"f1": PROBES["f1"]}
+    after = medians(lambda: enroll({"f1": ENROLLED["f1"]}), lambda: site.identify(first), rounds=15)[1]
+    print(f"Identifying straight after an enrolment, in Python: {after:.0f} ms")
 
 
 def throughput(_site, folder, key):

@@ -1,5 +1,7 @@
 import os
+import random
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,8 +12,8 @@ from helpers import fingers, touch
 
 from livefuse import Site
 from livefuse.errors import SiteError, StorageError, UnknownPersonError
-from livefuse.finger import extract
-from livefuse.site import schema
+from livefuse.finger import Gallery, extract
+from livefuse.site import index, schema
 from livefuse.site.store import Store
 from livefuse.site.vault import Vault
 
@@ -43,6 +45,42 @@ def test_the_migrations_build_the_tables_that_the_code_expects(stored_site):
     with stored_site.storage.database.reading() as connection:
         context = MigrationContext.configure(connection)
         assert (compare_metadata(context, schema.metadata), context.get_current_revision()) == ([], schema.REVISION)
+
+
+def test_the_index_follows_any_run_of_changes_and_repacks_little(stored_site, monkeypatch):
+    monkeypatch.setattr(index, "SHELF_SIZE", 3)
+    choices, own_index, enrolled, before = random.Random(0), index.Index(), {}, []
+    probe = extract(touch(300, 9))
+    for turn in range(40):
+        number = choices.randrange(12)
+        person = f"p{number}"
+        action = choices.choice(["replace", "replace", "add", "forget"]) if person in enrolled else "refuse"
+        if action == "forget":
+            stored_site.forget(person)
+            del enrolled[person]
+        else:
+            pixels = touch(300 + number % 3, turn % 8)
+            stored_site.enroll(person, {"thumb": pixels}, attended=True, existing=action)
+            enrolled[person] = [*(enrolled[person] if action == "add" else []), extract(pixels)]
+        shelves = own_index.current(stored_site.storage, stored_site._current)[1]["thumb"]
+        expected = [(name, Gallery([own]).scores(probe)[0]) for name, owns in enrolled.items() for own in owns]
+        assert sorted(index.scores(shelves, probe)) == sorted(expected)
+        assert len(shelves) == -(-len(expected) // 3)
+        for shelf in before:
+            if len(shelf.seals) == 3 and person not in {seal.person for seal in shelf.seals}:
+                assert shelf in shelves
+        before = shelves
+
+
+def test_searches_that_meet_a_change_together_catch_up_once(stored_site, monkeypatch):
+    own_index, seals = index.Index(), Store.seals
+    monkeypatch.setattr(Store, "seals", lambda store: time.sleep(0.2) or seals(store))  # so that they overlap
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda _: own_index.current(stored_site.storage, stored_site._current)[1], range(4)))
+    assert all(shelves is found[0] for shelves in found)
+    own_index.drop("ada")
+    assert not any(own_index._shelves.values())
+    assert own_index.current(stored_site.storage, stored_site._current)[1].keys() == found[0].keys()
 
 
 def test_another_process_sees_people_and_settings_at_once(stored_site, place):

@@ -23,12 +23,13 @@ from livefuse.liveness.detector import KIND, Detector
 from livefuse.site import enrolment, founding
 from livefuse.site.configuration import CALIBRATION, Configuration
 from livefuse.site.decision import Decision, Enrolment, SourceResult
+from livefuse.site.index import Index
 from livefuse.site.judgement import judge
 from livefuse.site.lookalikes import face_discount, note_face
 from livefuse.site.names import person_name
 from livefuse.site.policy import Mix, Policy
 from livefuse.site.probes import Probe, examine_all
-from livefuse.site.search import Index, choose
+from livefuse.site.search import choose, search
 from livefuse.site.settings import Settings
 from livefuse.site.store import Event, Impression, Person, Store, record
 from livefuse.traits import AnySample
@@ -44,7 +45,6 @@ Guard = Callable[[Connection, Decision, Mapping[str, Probe]], Decision]
 @dataclass
 class _Cache:
     configuration: Configuration | None = None
-    index: Index | None = None
 
 
 class Site:
@@ -62,6 +62,7 @@ class Site:
         self.actor = _user()
         self._face = face_engine, face_models
         self._cache = _Cache()
+        self._index = Index()
 
     @classmethod
     def open(cls, location: PathLike, **options: Any) -> Self:
@@ -204,12 +205,9 @@ class Site:
 
     def identify(self, samples: Samples, *, guard: Guard | None = None) -> Decision:
         """Who is this? The decision names a person only if it accepts. The source "finger" stands for any finger."""
-        with self.storage.reading() as store:
-            configuration, index = self._current(store), self._cache.index
-            if index is None or index.version != (store.state.settings_version, store.state.people_version):
-                index = self._cache.index = Index.read(store, configuration)
+        configuration, shelves = self._index.current(self.storage, self._current)
         probes = examine_all(configuration, samples)
-        candidates, crowd = index.search(probes)
+        candidates, crowd = search(shelves, probes)
         decisions = []
         for candidate in candidates:
             with self.storage.reading() as store:
@@ -233,7 +231,7 @@ class Site:
             if not store.remove(person):
                 raise UnknownPersonError(f"{person} is not enrolled")
             record(store.connection, self.actor, "forget", person, "done")
-        self._cache.index = None
+        self._index.drop(person)
         self.storage.database.scrub()
 
     def audit(self, *, person: str | None = None, before: int | None = None, limit: int = 100) -> list[Event]:

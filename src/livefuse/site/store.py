@@ -1,7 +1,7 @@
 """Reading and writing a site's rows. Templates are sealed on their way in and unsealed on their way out."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from livefuse.site import schema
 from livefuse.site.database import Database
-from livefuse.site.vault import Vault
+from livefuse.site.vault import HEAD_BYTES, Vault
 
 _DIGEST_BYTES = 32
 _BATCH = 500
@@ -38,6 +38,14 @@ class Impression(NamedTuple):
 
     template: bytes
     digests: Sequence[bytes]
+
+
+class Seal(NamedTuple):
+    """Names one stored impression without opening it. The head holds a nonce, so a replacement has another."""
+
+    person: str
+    source: str
+    head: bytes
 
 
 @dataclass(frozen=True)
@@ -83,17 +91,27 @@ class Store:
 
     def impressions(self, person: str) -> dict[str, list[Impression]]:
         found: dict[str, list[Impression]] = {}
-        for _, source, impression in self._unsealed(self.connection.execute(_ONE_PERSON, {"person": person})):
-            found.setdefault(source, []).append(impression)
+        for seal, impression in self._unsealed(self.connection.execute(_ONE_PERSON, {"person": person})):
+            found.setdefault(seal.source, []).append(impression)
         return found
 
-    def all_impressions(self) -> Iterator[tuple[str, str, Impression]]:
-        return self._unsealed(self.connection.execute(_TEMPLATES))
+    def seals(self) -> list[Seal]:
+        templates = schema.templates
+        head = sa.func.substr(templates.c.sealed, 1, HEAD_BYTES)
+        return [Seal(*row) for row in self.connection.execute(sa.select(templates.c.person, templates.c.source, head))]
+
+    def impressions_under(self, seals: Collection[Seal]) -> dict[Seal, Impression]:
+        templates, wanted = schema.templates, set(seals)
+        people, sources = {seal.person for seal in seals}, {seal.source for seal in seals}
+        rows = self.connection.execute(
+            _TEMPLATES.where(templates.c.person.in_(people), templates.c.source.in_(sources))
+        )
+        return {seal: own for seal, own in self._unsealed(rows) if seal in wanted}
 
     def other_faces(self, person: str, limit: int) -> list[Impression]:
         templates = schema.templates
         query = _TEMPLATES.where(templates.c.source == "face", templates.c.number == 0, templates.c.person != person)
-        return [own for _, _, own in self._unsealed(self.connection.execute(query.limit(limit)))]
+        return [own for _, own in self._unsealed(self.connection.execute(query.limit(limit)))]
 
     def put_impressions(self, person: str, sources: Mapping[str, Sequence[Impression]]) -> None:
         """Replace what the person has for these sources."""
@@ -163,12 +181,12 @@ class Store:
         content = len(impression.digests).to_bytes(2) + b"".join(impression.digests) + impression.template
         return self.vault.seal(self.state.key_id, content, (self.state.id, person, source))
 
-    def _unsealed(self, rows: Iterable[sa.Row[str, str, int, bytes]]) -> Iterator[tuple[str, str, Impression]]:
+    def _unsealed(self, rows: Iterable[sa.Row[str, str, int, bytes]]) -> Iterator[tuple[Seal, Impression]]:
         for person, source, _, sealed in rows:
             content = self.vault.unseal(sealed, (self.state.id, person, source))
             end = 2 + _DIGEST_BYTES * int.from_bytes(content[:2])
             digests = [content[start : start + _DIGEST_BYTES] for start in range(2, end, _DIGEST_BYTES)]
-            yield person, source, Impression(content[end:], digests)
+            yield Seal(person, source, sealed[:HEAD_BYTES]), Impression(content[end:], digests)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ KEY_FILE = "site.key"
 _VERSION = 1
 _ID_BYTES = 8
 _NONCE_BYTES = 12
+HEAD_BYTES = _ID_BYTES + _NONCE_BYTES
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Vault:
         return bytes.fromhex(key_id) + nonce + AESGCM(self.key(key_id)).encrypt(nonce, content, _bound(context))
 
     def unseal(self, sealed: bytes, context: Sequence[str | int]) -> bytes:
-        key_id, nonce, text = sealed[:_ID_BYTES], sealed[_ID_BYTES:][:_NONCE_BYTES], sealed[_ID_BYTES + _NONCE_BYTES :]
+        key_id, nonce, text = sealed[:_ID_BYTES], sealed[_ID_BYTES:HEAD_BYTES], sealed[HEAD_BYTES:]
         try:
             return AESGCM(self.key(key_id.hex())).decrypt(nonce, text, _bound(context))
         except (InvalidTag, ValueError) as error:
