@@ -143,11 +143,11 @@ def calls(site, folder, key):
             report("enroll", size, enrolled, lambda: f"/people/{next(names)}/enroll?attended=true", enroll)
             report("verify", size, probes, f"/people/{person}/verify".format, partial(site.verify, person))
             report("liveness", size, probes, "/liveness".format, lambda own: detector.score_all(own.values()))
+        one_finger = {"f1": PROBES["f1"]}
         for start, stop in ((0, 1000), (1000, 9900)):
             add_copies(site, range(start, stop))
-            report("identify", f"{stop:,} people", {"f1": PROBES["f1"]}, "/identify".format, site.identify)
-    first = {"f1": PROBES["f1"]}
-    after = medians(lambda: enroll({"f1": ENROLLED["f1"]}), lambda: site.identify(first), rounds=15)[1]
+            report("identify", f"{stop:,} people", one_finger, "/identify".format, site.identify)
+    after = medians(lambda: enroll({"f1": ENROLLED["f1"]}), lambda: site.identify(one_finger), rounds=15)[1]
     print(f"Identifying straight after an enrolment, in Python: {after:.0f} ms")
 
 

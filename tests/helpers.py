@@ -29,6 +29,12 @@ def fingers(first, number, species=None, count=3):
     return {source: touch(first + place, number, species) for place, source in enumerate(SOURCES[:count])}
 
 
+def stripes(period, degrees=0, side=192):
+    y, x = np.mgrid[:side, :side]
+    along = x * np.cos(np.radians(degrees)) + y * np.sin(np.radians(degrees))
+    return np.rint(128 + 100 * np.cos(2 * np.pi * along / period)).astype(np.uint8)
+
+
 def encoded(pixels, kind="PNG", **options):
     file = io.BytesIO()
     (pixels if isinstance(pixels, PIL.Image.Image) else PIL.Image.fromarray(pixels)).save(file, kind, **options)

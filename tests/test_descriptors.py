@@ -5,7 +5,7 @@ import pywt
 import skimage.data
 import skimage.feature
 import skimage.morphology
-from helpers import touch
+from helpers import stripes, touch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import io, ndimage
@@ -24,12 +24,6 @@ from livefuse.ridges.outline import block_crop
 from livefuse.ridges.skeleton import thin, walk
 
 NOISE = np.random.default_rng(0).integers(256, size=(83, 101), dtype=np.uint8)
-
-
-def stripes(period, degrees=0, side=192):
-    y, x = np.mgrid[:side, :side]
-    along = x * np.cos(np.radians(degrees)) + y * np.sin(np.radians(degrees))
-    return np.rint(128 + 100 * np.cos(2 * np.pi * along / period)).astype(np.uint8)
 
 
 def plain_bsif(image, filters):

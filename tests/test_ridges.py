@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from helpers import stripes
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
@@ -48,8 +49,7 @@ def test_orientation_and_period_are_those_of_the_ridges(period, angle):
 
 @given(st.floats(4, 20), ANGLES)
 def test_the_usual_period_is_found_from_250_to_1000_dpi(period, angle):
-    pixels = np.rint(128 + 100 * ridges(period, angle)).astype(np.uint8)
-    assert usual_period(pixels) == pytest.approx(period, rel=0.06)
+    assert usual_period(stripes(period, np.degrees(angle))) == pytest.approx(period, rel=0.06)
 
 
 @given(PERIODS, ANGLES)

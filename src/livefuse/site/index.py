@@ -36,12 +36,12 @@ class Index:
 
     def current(self, storage: Storage, configure: Callable[[Store], Configuration]) -> tuple[Configuration, Shelves]:
         with self._lock, storage.reading() as store:
-            configuration, versions = configure(store), (store.state.settings_version, store.state.people_version)
+            configuration = configure(store)
             if configuration.version != self._settings_version:
-                self._shelves = {}
-            if versions != (self._settings_version, self._people_version):
+                self._shelves, self._settings_version, self._people_version = {}, configuration.version, None
+            if store.state.people_version != self._people_version:
                 self._shelves = _restock(self._shelves, store, configuration)
-                self._settings_version, self._people_version = versions
+                self._people_version = store.state.people_version
             return configuration, self._shelves
 
     def drop(self, person: str) -> None:

@@ -40,7 +40,7 @@ def search(shelves: Shelves, probes: Mapping[str, Probe]) -> tuple[list[Candidat
             named[person][source] = probe
     complete = [person for person, own in named.items() if len(own) == len(usable)]
     unusable = {source: probe for source, probe in probes.items() if probe.fault}
-    likeliest = sorted(complete, key=lambda person: -totals[person])[:_CANDIDATES]
+    likeliest = sorted(complete, key=lambda person: (-totals[person], person))[:_CANDIDATES]
     candidates = [
         Candidate(person, {source: replace(probe, source=source) for source, probe in named[person].items()} | unusable)
         for person in likeliest
