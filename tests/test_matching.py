@@ -1,11 +1,14 @@
 import itertools
 import json
+import os
+import subprocess
+import sys
 
 import cv2
 import numpy as np
 import pytest
 import skimage.data
-from helpers import BLANK, touch
+from helpers import BLANK, encoded, touch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,6 +53,18 @@ def test_scores_are_symmetric_and_the_same_by_every_route_and_number_of_threads(
         assert Gallery(templates).all_pairs().tolist() == expected
         assert Gallery(templates * 80).scores(templates[0])[1:8].tolist() == expected[:7]
     assert Gallery([Template.from_bytes(own.to_bytes()) for own in templates]).all_pairs().tolist() == expected
+
+
+def test_the_first_run_says_that_it_compiles_and_scores_exactly_as_later_ones(tmp_path):
+    (tmp_path / "prints").mkdir()
+    for finger, number in itertools.product(range(4), range(2)):
+        (tmp_path / "prints" / f"{finger}_{number}.png").write_bytes(encoded(touch(finger, number)))
+    command = [sys.executable, "-m", "livefuse", "match", tmp_path / "prints", "--format", "json"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    first, later = (subprocess.run(command, env=environment, capture_output=True, check=True) for _ in range(2))
+    assert b"Compiling" in first.stderr
+    assert b"Compiling" not in later.stderr
+    assert json.loads(first.stdout) == json.loads(later.stdout)
 
 
 @pytest.mark.parametrize("dpi", [250, 750, 1000])

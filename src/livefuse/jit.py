@@ -47,8 +47,11 @@ def helper(function: Function) -> Function:
 
 
 def finite_helper(function: Function) -> Function:
-    """The same for arithmetic that never meets NaN or infinity, which the compiler may then reorder and vectorise."""
-    return cast(Function, numba.njit(**_HELPER, fastmath=True)(function))
+    """The same for arithmetic that never meets NaN or infinity, whose comparisons the compiler can then vectorise.
+
+    It may not reorder sums: freshly compiled code would then round differently from the copy in the cache.
+    """
+    return cast(Function, numba.njit(**_HELPER, fastmath={"nnan", "ninf", "nsz"})(function))
 
 
 class Lanes(types.Type):  # type: ignore[misc]

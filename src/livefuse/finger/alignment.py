@@ -26,7 +26,6 @@ def candidates(likeness: Floats) -> Integers:
         best = np.float32(1e-6)
         for column in range(columns):
             best = max(best, likeness[row, column])
-
             column_best[column] = max(column_best[column], likeness[row, column])
         row_best[row] = best
     pairs = np.empty((_CANDIDATES + 1, 2), np.intp)
