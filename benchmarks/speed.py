@@ -243,6 +243,7 @@ def time_video(folder):
 if __name__ == "__main__":
     one_thread()
     os.environ["POLARS_MAX_THREADS"] = "1"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each timed process would compile its libraries afresh
     print("| Feature | Size | ms | Peak MB | Peer | Peer's ms | Peer / ours |\n|---|---|--:|--:|---|--:|--:|")
     for part in sys.argv[1:] or ["descriptors", "matching", "scores", "commands", "video"]:
         with tempfile.TemporaryDirectory() as scratch:
