@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 import skimage.data
-from helpers import BLANK, encoded, touch
+from helpers import BLANK, saved, touch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -56,10 +56,8 @@ def test_scores_are_symmetric_and_the_same_by_every_route_and_number_of_threads(
 
 
 def test_the_first_run_says_that_it_compiles_and_scores_exactly_as_later_ones(tmp_path):
-    (tmp_path / "prints").mkdir()
-    for finger, number in itertools.product(range(4), range(2)):
-        (tmp_path / "prints" / f"{finger}_{number}.png").write_bytes(encoded(touch(finger, number)))
-    command = [sys.executable, "-m", "livefuse", "match", tmp_path / "prints", "--format", "json"]
+    saved(tmp_path, {f"{finger}_{number}": touch(finger, number) for finger in range(4) for number in range(2)})
+    command = [sys.executable, "-m", "livefuse", "match", tmp_path, "--format", "json"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
     first, later = (subprocess.run(command, env=environment, capture_output=True, check=True) for _ in range(2))
     assert b"Compiling" in first.stderr
